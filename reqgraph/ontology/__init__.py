@@ -1,0 +1,1 @@
+"""The OWL ontology, the schema read from it, and the records that it checks."""

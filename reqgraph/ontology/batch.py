@@ -1,0 +1,80 @@
+"""What loaders and services hand to the project."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from types import MappingProxyType
+from typing import NamedTuple
+from urllib.parse import quote
+
+Value = str | int | float | bool
+
+NODE_PREFIX = "urn:reqgraph:node/"
+
+
+class Node(NamedTuple):
+    """A node of class `kind`, known by its source, its sheet or file (`part`) and its key (`id`).
+
+    `digest` changes when the node's meaning does, and that makes its links suspect.
+    """
+
+    uri: str
+    kind: str
+    id: str
+    source: str = ""
+    part: str = ""
+    digest: str = ""
+    retired: bool = False
+    properties: Mapping[str, Value] = MappingProxyType({})
+
+    def text(self, name: str) -> str:
+        return str(self.properties.get(name, ""))
+
+
+class Claim(NamedTuple):
+    """A link between two URIs. A file's evidence is a place in it; a service gives reasons."""
+
+    source: str
+    relation: str
+    target: str
+    evidence: str = ""
+    score: float | None = None
+
+
+class Mention(NamedTuple):
+    """A link whose ends are names (a key, a path, a class, a URI) that may not be imported yet.
+
+    An `incidental` mention is a word that only looks like a key: nobody is told if none matches.
+    """
+
+    source: str
+    relation: str
+    target: str
+    where: str
+    incidental: bool = False
+
+
+class Problem(NamedTuple):
+    where: str
+    why: str
+
+
+@dataclass
+class Batch:
+    """`read` counts the input's records; `notes` say how they were understood."""
+
+    nodes: list[Node] = field(default_factory=list)
+    links: list[Claim] = field(default_factory=list)
+    mentions: list[Mention] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    read: int = 0
+
+
+def node_uri(source: str, part: str, key: str) -> str:
+    return NODE_PREFIX + "/".join(quote(piece, safe="") for piece in (source, part, key))
+
+
+def digest(text: str) -> str:
+    # 56 bits: short enough to show as a link's id, and a million links collide once in 100,000.
+    return blake2b(text.encode(), digest_size=7).hexdigest()
