@@ -1,0 +1,141 @@
+"""One source file, read into its classes and their words."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import cast
+
+from reqgraph.loaders.code import comments
+from reqgraph.loaders.code.languages import Language
+from reqgraph.loaders.code.outline import MOST_PARTS, Name, Scope, Unit, outline, placed
+from reqgraph.loaders.code.syntax import Import, Span, Syntax
+from reqgraph.ontology.document import Field
+
+_LONGEST_STRING = 200
+_LETTER = re.compile(r"[^\W\d_]")
+_ESCAPE = re.compile(r'\\[nrt]|^@"|"$')
+_PROSE = ("comment", "docstring")
+_DECLARED = {"class", "function", "private", "method", "attribute", "variable"}
+_FIELD = {"function": "method", "private": "method", "generic": "type", "name": "access"}
+_GIVEN_BY_SCOPE = {"inheritance", "type", "call", "method"}
+
+
+@dataclass(eq=False)
+class SourceFile:
+    """`units` starts with the file's own. `functions` says of each whether others can call it."""
+
+    path: PurePosixPath
+    language: Language
+    test: bool
+    isolated: bool
+    imports: list[Import]
+    units: list[Unit]
+    functions: dict[tuple[Name, str], bool] = field(default_factory=dict)
+    generics: set[str] = field(default_factory=set)
+
+
+def read_units(path: PurePosixPath, language: Language, syntax: Syntax, test: bool) -> SourceFile:
+    package = tuple(filter(None, syntax.package.split(".")))
+    if language.imports == "module":
+        package = module_name(path, language)
+    size = len(syntax.data)
+    whole = Unit(str(path), package, end_line=syntax.line(max(size - 1, 0)), extents=[(0, size)])
+    words = _with_comments_joined(syntax)
+    above = [word for word in words if word.kind == "comment" and _starts_line(word, syntax)]
+    units, scopes = outline(syntax, whole, above)
+    whole.package = package or next((scope.package for scope in scopes if scope.package), ())
+    for unit in units:
+        if unit.package:
+            unit.add("package", ".".join(unit.package), unit.line)
+    file = SourceFile(path, language, test, syntax.isolated, syntax.imports, units)
+    _read_words(file, syntax, list(placed(words, scopes)))
+    return file
+
+
+def module_name(path: PurePosixPath, language: Language) -> Name:
+    return path.parent.parts if path.stem == language.index else (*path.parent.parts, path.stem)
+
+
+def _read_words(file: SourceFile, syntax: Syntax, words: list[tuple[Span, Scope]]) -> None:
+    head = next((word.start for word, _ in words if word.kind in _DECLARED), len(syntax.data))
+    noise = file.language.noise.split()
+    chain: Name = ()
+    end = 0
+    for index, (word, scope) in enumerate(words):
+        unit, text, line = scope.unit, syntax.text(word.start, word.end), syntax.line(word.start)
+        gap, end = syntax.data[end : word.start].strip(), word.end
+        if word.kind in _PROSE:
+            _read_comment(unit, text, line, word.start < head)
+        elif word.kind == "string":
+            text = " ".join(_ESCAPE.sub(" ", text).split())[:_LONGEST_STRING]
+            if scope.kind != "skip" and _LETTER.search(text):
+                unit.add("string", text, line)
+        elif word.kind not in ("skip", "package") and scope.kind != "skip" and text not in noise:
+            chain = _chained(chain, gap, text)
+            after = words[index + 1][0].start if index + 1 < len(words) else end
+            qualifies = syntax.data[end:after].strip() in (b".", b"::")
+            _read_name(file, word.kind, scope, text, line, chain, qualifies)
+            continue
+        chain = ()
+
+
+def _chained(chain: Name, gap: bytes, name: str) -> Name:
+    """`a.b.c` up to this name, or nothing for a member of a value, as in `f().c`."""
+    if gap in (b".", b"::"):
+        return (*chain, name)[:MOST_PARTS] if chain else ()
+    member = gap.endswith((b".", b">::")) and not gap.endswith(b"..")
+    return () if member or gap in (b"->", b")->", b"]->") or gap.endswith(b"this->") else (name,)
+
+
+def _read_name(
+    file: SourceFile, kind: str, scope: Scope, text: str, line: int, chain: Name, qualifies: bool
+) -> None:
+    unit = scope.unit
+    if kind == "generic":
+        file.generics.add(text)
+    elif kind in ("function", "private") and scope.kind in ("file", "define.package"):
+        file.functions[scope.package, text] = kind == "function"
+    elif kind == "access":
+        chain = ()
+    elif kind == "variable":
+        kind = scope.kind if scope.kind in ("parameter", "local") else "attribute"
+    elif kind in ("name", "type") and scope.kind in _GIVEN_BY_SCOPE:
+        kind = "type" if qualifies else scope.kind
+    role = cast(Field, _FIELD.get(kind, kind))
+    own = ("local", text) in unit.entries or ("parameter", text) in unit.entries
+    if not (own and role == "access" and len(chain) == 1):
+        unit.add(role, text, line)
+    if chain and not qualifies and (len(chain) > 1 or kind in _REFERRING):
+        unit.references[role, chain, scope.package] = None
+
+
+_REFERRING = {"name", "type", "call", "inheritance"}
+
+
+def _read_comment(unit: Unit, text: str, line: int, in_header: bool) -> None:
+    lines = comments.prose(text)
+    kept = comments.without_licence(lines) if in_header else lines
+    for key in comments.keys(lines, line):
+        known = unit.keys.get(key.text)
+        if (key.marked or kept[key.line - line]) and (not known or key.marked > known.marked):
+            unit.keys[key.text] = key
+    if _LETTER.search(text := " ".join(" ".join(kept).split())):
+        unit.add("comment", text, line + next(at for at, words in enumerate(kept) if words))
+
+
+def _with_comments_joined(syntax: Syntax) -> list[Span]:
+    """Comments that fill consecutive lines are one comment."""
+    words: list[Span] = []
+    for word in syntax.words:
+        if word.kind == "comment" and words and (last := words[-1]).kind == "comment":
+            gap = syntax.data[last.end : word.start]
+            if gap.isspace() and gap.count(b"\n") == 1 and _starts_line(last, syntax):
+                words[-1] = last._replace(end=word.end)
+                continue
+        words.append(word)
+    return words
+
+
+def _starts_line(word: Span, syntax: Syntax) -> bool:
+    start = syntax.line_starts[syntax.line(word.start) - 1]
+    return bool(re.compile(rb"\s*").fullmatch(syntax.data, start, word.start))

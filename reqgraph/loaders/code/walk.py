@@ -1,0 +1,101 @@
+"""Finding the source files of a folder, as git would."""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+
+from reqgraph.loaders.code.languages import is_source_file
+from reqgraph.ontology.batch import Problem
+
+_INSTALLED = {"node_modules", "bower_components", "site-packages", "__pycache__"}
+_ENVIRONMENT_SIGNS = ("pyvenv.cfg", "conda-meta")
+
+Rules = list[tuple[Path, GitIgnoreSpec]]
+
+
+@dataclass
+class Listing:
+    """`passed_over` counts an ignored folder as one, since it is not entered."""
+
+    sources: list[Path] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    other_formats: int = 0
+    passed_over: int = 0
+
+
+def list_sources(root: Path) -> Listing:
+    listing = Listing()
+    waiting = [(root, _inherited_rules(root))]
+    while waiting:
+        folder, rules = waiting.pop()
+        rules = [] if os.path.lexists(folder / ".git") else rules
+        rules = rules + _rules(folder, ".git/info/exclude") + _rules(folder, ".gitignore")
+        try:
+            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+        except OSError as error:
+            why = f"The folder cannot be read: {error.strerror}."
+            listing.problems.append(Problem(shown(folder, root), why))
+            continue
+        for entry in entries:
+            path, is_folder = Path(entry), entry.is_dir(follow_symlinks=False)
+            if _ignored(path, is_folder, rules) or (is_folder and _is_foreign(path)):
+                listing.passed_over += 1
+            elif is_folder:
+                waiting.append((path, rules))
+            elif not entry.is_file(follow_symlinks=False):
+                listing.passed_over += 1
+            elif is_source_file(path):
+                listing.sources.append(path)
+            else:
+                listing.other_formats += 1
+    listing.sources.sort(key=Path.as_posix)
+    return listing
+
+
+def shown(path: Path, root: Path) -> str:
+    """The relative path, with any bytes that are not UTF-8 spelled out."""
+    return os.fsencode(path.relative_to(root).as_posix()).decode(errors="backslashreplace")
+
+
+def _is_foreign(folder: Path) -> bool:
+    return (
+        folder.name.startswith(".")
+        or folder.name in _INSTALLED
+        or any(os.path.lexists(folder / sign) for sign in _ENVIRONMENT_SIGNS)
+    )
+
+
+def _inherited_rules(root: Path) -> Rules:
+    """The rules from the repository's top down to `root`, unless they ignore `root` itself."""
+    top = next((above for above in root.parents if os.path.lexists(above / ".git")), None)
+    if top is None:
+        return []
+    rules = _rules(top, ".git/info/exclude")
+    for folder in reversed([root, *root.parents]):
+        if folder.is_relative_to(top):
+            if folder != top and _ignored(folder, True, rules):
+                return []
+            rules += _rules(folder, ".gitignore") if folder != root else []
+    return rules
+
+
+def _rules(folder: Path, name: str) -> Rules:
+    patterns = []
+    with suppress(OSError):
+        # Git compares bytes, so these are decoded as file names are.
+        data = (folder / name).read_bytes() if (folder / name).is_file() else b""
+        for line in data.removeprefix(b"\xef\xbb\xbf").splitlines():
+            with suppress(ValueError):
+                patterns += GitIgnoreSpec.from_lines([os.fsdecode(line)]).patterns
+    return [(folder, GitIgnoreSpec(patterns))] if patterns else []
+
+
+def _ignored(path: Path, is_folder: bool, rules: Rules) -> bool:
+    for folder, spec in reversed(rules):
+        verdict = spec.check_file(path.relative_to(folder).as_posix() + "/" * is_folder).include
+        if verdict is not None:
+            return verdict
+    return False
