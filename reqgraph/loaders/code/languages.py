@@ -35,6 +35,8 @@ class Language:
     nested_packages: bool = False
     """Whether code sees the names of the packages around its own."""
     macros: bool = False
+    selectors: str = ". ::"
+    """What stands between a value and its member."""
     telltale: str = ""
     """A pattern by which this language takes a file whose suffix an earlier one has too."""
     builtins: str = ""

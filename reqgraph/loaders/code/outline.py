@@ -15,6 +15,14 @@ Name = tuple[str, ...]
 MOST_PARTS = 24
 
 
+class Reference(NamedTuple):
+    """A name as the code qualifies it, and the package that it is written in."""
+
+    field: Field
+    name: Name
+    package: Name
+
+
 @dataclass(eq=False)
 class Unit:
     """A class or a file. `inner` is a class's name within its package; a file has none."""
@@ -26,11 +34,14 @@ class Unit:
     end_line: int = 1
     extents: list[tuple[int, int]] = field(default_factory=list)
     entries: dict[tuple[Field, str], list[int]] = field(default_factory=dict)
-    references: dict[tuple[Field, Name, Name], None] = field(default_factory=dict)
+    references: dict[Reference, None] = field(default_factory=dict)
     keys: dict[str, Key] = field(default_factory=dict)
 
     def add(self, kind: Field, text: str, line: int) -> None:
         self.entries.setdefault((kind, text), [line, 0])[1] += 1
+
+    def declares(self, name: str, *kinds: str) -> bool:
+        return any((kind, name) in self.entries for kind in kinds)
 
 
 class Scope(NamedTuple):

@@ -30,7 +30,8 @@ _WORDS = """skip package class private function method generic attribute paramet
     call access type name docstring comment string"""
 _RANK = {kind: rank for rank, kind in enumerate(_WORDS.split())}
 _MACRO_PIECE = re.compile(
-    rb'(?P<comment>//.*)|"(?P<string>(?:[^"\\\n]|\\.)*+)"|\b(?P<name>[A-Za-z_]\w*)'
+    rb'(?P<comment>//.*)|"(?P<string>(?:[^"\\\n]|\\.)*+)"'
+    rb"|\b(?P<call>[A-Za-z_]\w*+)(?=\()|\b(?P<name>[A-Za-z_]\w*)"
 )
 
 

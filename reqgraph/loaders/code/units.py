@@ -7,7 +7,7 @@ from typing import cast
 
 from reqgraph.loaders.code import comments
 from reqgraph.loaders.code.languages import Language
-from reqgraph.loaders.code.outline import MOST_PARTS, Name, Scope, Unit, outline, placed
+from reqgraph.loaders.code.outline import MOST_PARTS, Name, Reference, Scope, Unit, outline, placed
 from reqgraph.loaders.code.syntax import Import, Span, Syntax
 from reqgraph.ontology.document import Field
 
@@ -17,6 +17,7 @@ _ESCAPE = re.compile(r'\\[nrt]|^@"|"$')
 _PROSE = ("comment", "docstring")
 _DECLARED = {"class", "function", "private", "method", "attribute", "variable"}
 _FIELD = {"function": "method", "private": "method", "generic": "type", "name": "access"}
+_REFERRING = {"name", "type", "call", "inheritance"}
 _GIVEN_BY_SCOPE = {"inheritance", "type", "call", "method"}
 
 
@@ -58,7 +59,8 @@ def module_name(path: PurePosixPath, language: Language) -> Name:
 
 def _read_words(file: SourceFile, syntax: Syntax, words: list[tuple[Span, Scope]]) -> None:
     head = next((word.start for word, _ in words if word.kind in _DECLARED), len(syntax.data))
-    noise = file.language.noise.split()
+    noise = set(file.language.noise.split())
+    selectors = tuple(file.language.selectors.encode().split())
     chain: Name = ()
     end = 0
     for index, (word, scope) in enumerate(words):
@@ -71,7 +73,7 @@ def _read_words(file: SourceFile, syntax: Syntax, words: list[tuple[Span, Scope]
             if scope.kind != "skip" and _LETTER.search(text):
                 unit.add("string", text, line)
         elif word.kind not in ("skip", "package") and scope.kind != "skip" and text not in noise:
-            chain = _chained(chain, gap, text)
+            chain = _chained(chain, gap, text, selectors)
             after = words[index + 1][0].start if index + 1 < len(words) else end
             qualifies = syntax.data[end:after].strip() in (b".", b"::")
             _read_name(file, word.kind, scope, text, line, chain, qualifies)
@@ -79,12 +81,11 @@ def _read_words(file: SourceFile, syntax: Syntax, words: list[tuple[Span, Scope]
         chain = ()
 
 
-def _chained(chain: Name, gap: bytes, name: str) -> Name:
+def _chained(chain: Name, gap: bytes, name: str, selectors: tuple[bytes, ...]) -> Name:
     """`a.b.c` up to this name, or nothing for a member of a value, as in `f().c`."""
     if gap in (b".", b"::"):
         return (*chain, name)[:MOST_PARTS] if chain else ()
-    member = gap.endswith((b".", b">::")) and not gap.endswith(b"..")
-    return () if member or gap in (b"->", b")->", b"]->") or gap.endswith(b"this->") else (name,)
+    return () if gap.endswith(selectors) and not gap.endswith(b"..") else (name,)
 
 
 def _read_name(
@@ -102,14 +103,10 @@ def _read_name(
     elif kind in ("name", "type") and scope.kind in _GIVEN_BY_SCOPE:
         kind = "type" if qualifies else scope.kind
     role = cast(Field, _FIELD.get(kind, kind))
-    own = ("local", text) in unit.entries or ("parameter", text) in unit.entries
-    if not (own and role == "access" and len(chain) == 1):
+    if not (role == "access" and len(chain) == 1 and unit.declares(text, "local", "parameter")):
         unit.add(role, text, line)
     if chain and not qualifies and (len(chain) > 1 or kind in _REFERRING):
-        unit.references[role, chain, scope.package] = None
-
-
-_REFERRING = {"name", "type", "call", "inheritance"}
+        unit.references[Reference(role, chain, scope.package)] = None
 
 
 def _read_comment(unit: Unit, text: str, line: int, in_header: bool) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
+from reqgraph.errors import ReqgraphError
 from reqgraph.loaders.code.languages import is_source_file
 from reqgraph.ontology.batch import Problem
 
@@ -20,14 +21,21 @@ Rules = list[tuple[Path, GitIgnoreSpec]]
 class Listing:
     """`passed_over` counts an ignored folder as one, since it is not entered."""
 
+    root: Path
     sources: list[Path] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     other_formats: int = 0
     passed_over: int = 0
 
 
-def list_sources(root: Path) -> Listing:
-    listing = Listing()
+def list_sources(given: Path) -> Listing:
+    if os.path.isfile(given):  # noqa: PTH113 (Path.is_file raises where access is denied)
+        folder = given.parent.resolve()
+        return Listing(folder, [folder / given.name] * is_source_file(given))
+    if not os.path.isdir(given):  # noqa: PTH112
+        raise ReqgraphError(f"{given} is not a file or folder that can be read.")
+    root = given.resolve()
+    listing = Listing(root)
     waiting = [(root, _inherited_rules(root))]
     while waiting:
         folder, rules = waiting.pop()
