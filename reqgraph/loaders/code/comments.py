@@ -1,16 +1,12 @@
 """The prose of comments, and the requirement keys in it."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from reqgraph.loaders.code.languages import DATA
+from reqgraph.loaders.code.languages import patterns
 
-_PATTERN = {
-    name: re.compile(pattern)
-    for name, pattern in tomllib.loads((DATA / "comments.toml").read_text("utf-8")).items()
-}
+_PATTERN = patterns("comments.toml")
 # The shortest usual licence header has three legal lines; an author's credit has one or two.
 _LICENCE_LINES = 3
 _LONGEST_KEY = 80
@@ -34,7 +30,7 @@ def without_licence(lines: list[str]) -> list[str]:
         return lines
     legal = [number for number, line in enumerate(lines) if _PATTERN["legal"].search(line)]
     if len(legal) < _LICENCE_LINES:
-        return ["" if _PATTERN["legal"].search(line) else line for line in lines]
+        return ["" if _PATTERN["notice"].search(line) else line for line in lines]
     end = [*lines, ""].index("", legal[-1])
     return [""] * end + lines[end:]
 

@@ -11,7 +11,7 @@ from typing import Literal
 
 import tree_sitter
 
-DATA = files("reqgraph.loaders.code")
+_DATA = files("reqgraph.loaders.code")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +39,8 @@ class Language:
     """What stands between a value and its member."""
     telltale: str = ""
     """A pattern by which this language takes a file whose suffix an earlier one has too."""
+    illegible: str = ""
+    """A pattern for common macros that would hide a class from the parser."""
     builtins: str = ""
     """Names that need no import, so that a namesake elsewhere in the tree proves nothing."""
     noise: str = ""
@@ -47,7 +49,7 @@ class Language:
 
 @cache
 def languages() -> list[Language]:
-    tables = tomllib.loads((DATA / "languages.toml").read_text("utf-8"))
+    tables = tomllib.loads((_DATA / "languages.toml").read_text("utf-8"))
     for key, table in tables.items():
         tables[key] = tables.get(table.pop("like", ""), {}) | table
     return [Language(**table) for table in tables.values()]
@@ -66,8 +68,14 @@ def language_of(path: PurePath, text: str) -> Language:
 def grammar_and_query(language: Language) -> tuple[tree_sitter.Language, tree_sitter.Query]:
     module, function = language.grammar.split(":")
     grammar = tree_sitter.Language(getattr(import_module(module), function)())
-    parts = [(DATA / "queries" / f"{name}.scm").read_text("utf-8") for name in language.queries]
-    return grammar, tree_sitter.Query(grammar, "\n".join(parts))
+    parts = [(_DATA / "queries" / f"{name}.scm").read_text("utf-8") for name in language.queries]
+    return grammar, tree_sitter.Query(grammar, "\n".join([*parts, "(ERROR) @unparsed"]))
+
+
+def patterns(name: str) -> dict[str, re.Pattern[str]]:
+    """The regular expressions of a data file that all languages share."""
+    table = tomllib.loads((_DATA / name).read_text("utf-8"))
+    return {key: re.compile(pattern) for key, pattern in table.items()}
 
 
 def _with_suffix(suffix: str) -> list[Language]:

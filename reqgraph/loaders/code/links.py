@@ -120,21 +120,31 @@ class Names:
             return Found()
         if role == "access" and len(name) == 1:
             return Found()
-        outer = [here[:size] for size in range(len(here))] * file.language.nested_packages
-        absolute = [()] * (len(name) > 1 and not file.isolated)
-        for places in ([here], *([place] for place in outer[::-1]), view.opened, absolute):
-            hits = [found for place in places if (found := self._look(place, name)).symbols]
-            symbols = [
-                symbol
-                for found in hits
-                for symbol in found.symbols
-                if symbol.public and (symbol.kind == "class" or (role == "call" and not found.rest))
-            ]
-            if symbols:
-                return Found(list(dict.fromkeys(symbols)), hits[0].rest)
+        if (found := self._visible(file, here, reference)).symbols:
+            return found
         if file.isolated or view.opens_outside or head in file.language.builtins.split():
             return Found()
         return Found(self._simple.get(head, ()), name[1:])
+
+    def _visible(self, file: SourceFile, here: Name, reference: Reference) -> Found:
+        """Looks in the own package, those around it, those opened, and last from the top."""
+        tiers = [[here]]
+        if file.language.nested_packages:
+            tiers += [[here[:size]] for size in reversed(range(len(here)))]
+        tiers.append(self._views[file].opened)
+        if len(reference.name) > 1 and not file.isolated:
+            tiers.append([()])
+        for places in tiers:
+            hits = {
+                symbol: found.rest
+                for found in (self._look(place, reference.name) for place in places)
+                for symbol in found.symbols
+                if symbol.kind == "class"
+                or (symbol.public and reference.field == "call" and not found.rest)
+            }
+            if hits:
+                return Found(list(hits), max(hits.values()))
+        return Found()
 
     def _bound(self, view: View, name: Name, hops: int = 0) -> Found | None:
         """What `name` means through an explicit import, or None if no import covers it."""
@@ -163,10 +173,10 @@ class Names:
         return Found()
 
     def _pick(self, file: SourceFile, symbols: Sequence[Symbol]) -> Symbol | None:
-        imported = self._views[file].files
+        included = self._views[file].files if file.language.imports == "include" else {}
         for near in (
             [symbol for symbol in symbols if symbol.file is file],
-            [symbol for symbol in symbols if symbol.file in imported],
+            [symbol for symbol in symbols if symbol.file in included],
             [symbol for symbol in symbols if symbol.file.path.parent == file.path.parent],
         ):
             if near:

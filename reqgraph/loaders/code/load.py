@@ -1,6 +1,7 @@
 """A source tree in, a Batch out."""
 
 import os
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
@@ -56,7 +57,8 @@ def _read(found: Path, root: Path) -> tuple[SourceFile, Syntax]:
     path = PurePosixPath(shown(found, root))
     if os.fsencode(found.relative_to(root).as_posix()) != str(path).encode():
         raise ReqgraphError("The file's name is not UTF-8. Rename it.")
-    text = read_text(found, MEGABYTES).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = unicodedata.normalize("NFC", read_text(found, MEGABYTES))
+    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     refuse_unwritten(path, text)
     language = language_of(path, text)
     syntax = parse(text, language)

@@ -1,5 +1,6 @@
 """Which class, or else the file, each stretch of a file belongs to."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -13,6 +14,7 @@ Name = tuple[str, ...]
 # Far beyond written code. Deeper classes stay part of the outer one, or their names would grow
 # with the square of the file.
 MOST_PARTS = 24
+_LINE_END = re.compile(rb"[ \t]*\n")
 
 
 class Reference(NamedTuple):
@@ -56,24 +58,37 @@ def outline(syntax: Syntax, file: Unit, comments: list[Span]) -> tuple[list[Unit
     """The file's units, itself first, and its scopes, outer before inner."""
     units = {file.id: file}
     scopes = [Scope(0, len(syntax.data) + 1, "file", file, file.package)]
-    above = {syntax.line(comment.end - 1) + 1: comment.start for comment in comments}
-    # Members come last in a second pass, since a Go method may stand above its type.
-    for regions in ([r for r in syntax.regions if r.kind.startswith("define")], syntax.regions):
+    definitions = list(syntax.definitions.values())
+    # The first pass only finds the classes, since a Go method may stand above its type.
+    for regions in (definitions, definitions + syntax.regions):
         stack, scopes = scopes[:1], scopes[:1]
+        above = _comments_above(syntax, comments)
         for unit in list(units.values())[1:]:
             unit.extents.clear()
-        for region in sorted(regions, key=lambda span: (span.start, -span.end)):
+        for region in sorted(
+            regions, key=lambda span: (span.start, -span.end, span.kind != "type")
+        ):
             while stack[-1].end <= region.start:
                 stack.pop()
             outer = stack[-1]
             scope = _scope(region, outer, units, syntax)
             if scope.unit is not outer.unit:
-                start = max(above.get(syntax.line(region.start), region.start), outer.start)
+                start = max(above.pop(syntax.line(region.start), region.start), outer.start)
                 scope = scope._replace(start=start)
                 scope.unit.extents.append((start, region.end))
             stack.append(scope)
             scopes.append(scope)
     return list(units.values()), sorted(scopes, key=lambda scope: (scope.start, -scope.end))
+
+
+def _comments_above(syntax: Syntax, comments: list[Span]) -> dict[int, int]:
+    """For each line that has comments directly above or before it, where those start."""
+    above: dict[int, int] = {}
+    for comment in comments:
+        start = above.pop(syntax.line(comment.start), comment.start)
+        ends_line = _LINE_END.match(syntax.data, comment.end)
+        above[syntax.line(comment.end) + bool(ends_line)] = start
+    return above
 
 
 def _scope(region: Span, outer: Scope, units: dict[str, Unit], syntax: Syntax) -> Scope:
@@ -85,7 +100,7 @@ def _scope(region: Span, outer: Scope, units: dict[str, Unit], syntax: Syntax) -
     elif region.kind == "define.member":
         owners = (".".join(package + name[:size]) for size in range(len(name), 0, -1))
         unit = next((units[owner] for owner in owners if owner in units), unit)
-    elif not (region.end == outer.end and unit.inner[-len(name) :] == name):
+    else:
         inner, lines = unit.inner + name, (syntax.line(region.start), syntax.line(region.end - 1))
         key = ".".join(package + inner)
         unit = units.setdefault(key, Unit(key, package, inner, *lines))

@@ -7,7 +7,7 @@ A query speaks in these captures:
 - `@variable`: an attribute, a parameter or a local, as its surroundings say.
 - `@function`: a method that other files can call if it is in no class; `@private`: they cannot.
 - `@generic`: a type name that this file gives its own meaning.
-- `@comment`, `@docstring`, `@string`; `@unparsed` is a macro's body; `@skip` is no word.
+- `@comment`, `@docstring`, `@string`; `@unparsed` is split into words; `@skip` is no word.
 - `@in.FIELD`, `@in.skip`: the surroundings of the words inside.
 - `@define.class` with `@class`, `@define.package` with `@package`, and `@define.member` with
   `@_owner` for a method written outside its class. `@package` alone holds for the whole file.
@@ -18,10 +18,11 @@ A query speaks in these captures:
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tree_sitter import Node, Parser, QueryCursor
+from tree_sitter import Node, Parser, Query, QueryCursor
 
 from reqgraph.loaders.code.languages import Language, grammar_and_query
 
@@ -29,7 +30,9 @@ from reqgraph.loaders.code.languages import Language, grammar_and_query
 _WORDS = """skip package class private function method generic attribute parameter local variable
     call access type name docstring comment string"""
 _RANK = {kind: rank for rank, kind in enumerate(_WORDS.split())}
-_MACRO_PIECE = re.compile(
+# A query's time grows with the square of the tree's depth, so it runs on this many levels at once.
+_LAYER = 400
+_PIECE = re.compile(
     rb'(?P<comment>//.*)|"(?P<string>(?:[^"\\\n]|\\.)*+)"'
     rb"|\b(?P<call>[A-Za-z_]\w*+)(?=\()|\b(?P<name>[A-Za-z_]\w*)"
 )
@@ -58,6 +61,7 @@ class Syntax:
     line_starts: list[int]
     words: list[Span] = field(default_factory=list)
     regions: list[Span] = field(default_factory=list)
+    definitions: dict[int, Span] = field(default_factory=dict)
     imports: list[Import] = field(default_factory=list)
     package: str = ""
     isolated: bool = False
@@ -72,18 +76,35 @@ class Syntax:
 def parse(text: str, language: Language) -> Syntax:
     grammar, query = grammar_and_query(language)
     data = text.encode(errors="replace")
-    root = Parser(grammar).parse(data).root_node
+    legible = re.sub(language.illegible.encode(), _blanked, data) if language.illegible else data
+    root = Parser(grammar).parse(legible).root_node
     syntax = Syntax(data, root, [0, *(match.end() for match in re.finditer(b"\n", data))])
     words: dict[int, Span] = {}
-    for _, captures in QueryCursor(query).matches(root):
+    for captures in _matches(query, root):
         for kind, nodes in captures.items():
             start, end = nodes[0].byte_range
             if kind not in _RANK:
                 _note(syntax, Span(start, end, kind), captures)
             elif start < end and (start not in words or _RANK[kind] < _RANK[words[start].kind]):
                 words[start] = Span(start, end, kind)
-    syntax.words = sorted([*syntax.words, *words.values()])
+    syntax.words = sorted(({word.start: word for word in syntax.words} | words).values())
     return syntax
+
+
+def _matches(query: Query, root: Node) -> Iterator[dict[str, list[Node]]]:
+    waiting = [(root, 0)]
+    while waiting:
+        node, depth = waiting.pop()
+        if depth == 0:
+            cursor = QueryCursor(query)
+            cursor.set_max_start_depth(_LAYER - 1)
+            yield from (captures for _, captures in cursor.matches(node))
+        deep = [child for child in node.children if child.descendant_count >= _LAYER - depth]
+        waiting += [(child, (depth + 1) % _LAYER) for child in deep]
+
+
+def _blanked(match: re.Match[bytes]) -> bytes:
+    return b" " * len(match[0])
 
 
 def _note(syntax: Syntax, span: Span, captures: dict[str, list[Node]]) -> None:
@@ -96,8 +117,11 @@ def _note(syntax: Syntax, span: Span, captures: dict[str, list[Node]]) -> None:
         if "package" in captures and "define.package" not in captures:
             syntax.package = syntax.package or ".".join(words_of(text("package")))
     elif group == "define":
-        name = ".".join(words_of(text(kind) or text("_owner")))
-        syntax.regions.append(span._replace(name=name))
+        named = kind if kind in captures else "_owner"
+        at = captures[named][0].start_byte
+        # A definition matches again with its decorators, `export` or `template`: the widest wins.
+        span = span._replace(name=".".join(words_of(text(named))))
+        syntax.definitions[at] = min(span, syntax.definitions.get(at, span))
     elif group == "import" and kind not in ("name", "alias"):
         syntax.imports.append(
             Import(kind, text(span.kind), text("import.name"), text("import.alias"))
@@ -105,8 +129,16 @@ def _note(syntax: Syntax, span: Span, captures: dict[str, list[Node]]) -> None:
     elif group == "isolated":
         syntax.isolated = True
     elif group == "unparsed":
-        for piece in _MACRO_PIECE.finditer(syntax.data, span.start, span.end):
-            syntax.words.append(Span(*piece.span(str(piece.lastgroup)), str(piece.lastgroup)))
+        syntax.words += _unparsed_words(captures[group][0], syntax.data)
+
+
+def _unparsed_words(node: Node, data: bytes) -> Iterator[Span]:
+    """The words in those parts of the node that none of its children covers."""
+    inside = [edge for child in node.children for edge in child.byte_range]
+    edges = [node.start_byte, *inside, node.end_byte]
+    for start, end in zip(edges[::2], edges[1::2], strict=True):
+        for piece in _PIECE.finditer(data, start, end):
+            yield Span(*piece.span(str(piece.lastgroup)), str(piece.lastgroup))
 
 
 def words_of(name: str) -> tuple[str, ...]:

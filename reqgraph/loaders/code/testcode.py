@@ -1,19 +1,20 @@
 """Telling test code from production code."""
 
 import re
-import tomllib
 from pathlib import PurePosixPath
 
-from reqgraph.loaders.code.languages import DATA, Language
+from reqgraph.loaders.code.languages import Language, patterns
 from reqgraph.loaders.code.syntax import Import
 
-_FOLDER = re.compile(tomllib.loads((DATA / "testcode.toml").read_text("utf-8"))["folder"])
+_PATTERN = patterns("testcode.toml")
 
 
 def is_test(path: PurePosixPath, language: Language, imports: list[Import]) -> bool:
     """`path` starts with the imported folder's own name."""
+    outside, *production = _PATTERN["production"].split(str(path), maxsplit=1)
+    folders = outside.split("/") if production else path.parent.parts
     return (
-        any(map(_FOLDER.fullmatch, path.parent.parts))
-        or bool(re.search(language.test_files, path.stem))
+        any(map(_PATTERN["folder"].fullmatch, folders))
+        or (not production and bool(re.search(language.test_files, path.stem)))
         or any(re.match(language.test_imports, used.module) for used in imports)
     )

@@ -14,11 +14,15 @@ from reqgraph.ontology.document import Field
 _LONGEST_STRING = 200
 _LETTER = re.compile(r"[^\W\d_]")
 _ESCAPE = re.compile(r'\\[nrt]|^@"|"$')
+_BLANK = re.compile(rb"\s*")
 _PROSE = ("comment", "docstring")
 _DECLARED = {"class", "function", "private", "method", "attribute", "variable"}
 _FIELD = {"function": "method", "private": "method", "generic": "type", "name": "access"}
 _REFERRING = {"name", "type", "call", "inheritance"}
-_GIVEN_BY_SCOPE = {"inheritance", "type", "call", "method"}
+_GIVEN_BY_SCOPE = {
+    ("type", "inheritance"),
+    *(("name", scope) for scope in ("inheritance", "type", "call", "method")),
+}
 
 
 @dataclass(eq=False)
@@ -100,8 +104,8 @@ def _read_name(
         chain = ()
     elif kind == "variable":
         kind = scope.kind if scope.kind in ("parameter", "local") else "attribute"
-    elif kind in ("name", "type") and scope.kind in _GIVEN_BY_SCOPE:
-        kind = "type" if qualifies else scope.kind
+    elif (kind, scope.kind) in _GIVEN_BY_SCOPE and not qualifies:
+        kind = scope.kind
     role = cast(Field, _FIELD.get(kind, kind))
     if not (role == "access" and len(chain) == 1 and unit.declares(text, "local", "parameter")):
         unit.add(role, text, line)
@@ -121,18 +125,19 @@ def _read_comment(unit: Unit, text: str, line: int, in_header: bool) -> None:
 
 
 def _with_comments_joined(syntax: Syntax) -> list[Span]:
-    """Comments that fill consecutive lines are one comment."""
+    """One-line comments that fill consecutive lines are one comment."""
     words: list[Span] = []
+    joinable = False
     for word in syntax.words:
-        if word.kind == "comment" and words and (last := words[-1]).kind == "comment":
-            gap = syntax.data[last.end : word.start]
-            if gap.isspace() and gap.count(b"\n") == 1 and _starts_line(last, syntax):
-                words[-1] = last._replace(end=word.end)
-                continue
+        one_line = word.kind == "comment" and syntax.line(word.start) == syntax.line(word.end)
+        follows = joinable and syntax.line(words[-1].end) + 1 == syntax.line(word.start)
+        joinable = one_line and _starts_line(word, syntax)
+        if follows and joinable and syntax.data[words[-1].end : word.start].isspace():
+            word = words.pop()._replace(end=word.end)
         words.append(word)
     return words
 
 
 def _starts_line(word: Span, syntax: Syntax) -> bool:
     start = syntax.line_starts[syntax.line(word.start) - 1]
-    return bool(re.compile(rb"\s*").fullmatch(syntax.data, start, word.start))
+    return bool(_BLANK.fullmatch(syntax.data, start, word.start))

@@ -1,11 +1,14 @@
 """Finding the source files of a folder, as git would."""
 
 import os
+import re
+from codecs import BOM_UTF8
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
-from pathspec import GitIgnoreSpec
+from pathspec import GitIgnoreSpec, RegexPattern
 
 from reqgraph.errors import ReqgraphError
 from reqgraph.loaders.code.languages import is_source_file
@@ -14,7 +17,13 @@ from reqgraph.ontology.batch import Problem
 _INSTALLED = {"node_modules", "bower_components", "site-packages", "__pycache__"}
 _ENVIRONMENT_SIGNS = ("pyvenv.cfg", "conda-meta")
 
-Rules = list[tuple[Path, GitIgnoreSpec]]
+
+class Rule(NamedTuple):
+    """A line of an ignore file. Without an `anchor` it matches a name at any depth."""
+
+    pattern: RegexPattern
+    anchor: Path | None
+    folders_only: bool
 
 
 @dataclass
@@ -76,7 +85,7 @@ def _is_foreign(folder: Path) -> bool:
     )
 
 
-def _inherited_rules(root: Path) -> Rules:
+def _inherited_rules(root: Path) -> list[Rule]:
     """The rules from the repository's top down to `root`, unless they ignore `root` itself."""
     top = next((above for above in root.parents if os.path.lexists(above / ".git")), None)
     if top is None:
@@ -90,20 +99,30 @@ def _inherited_rules(root: Path) -> Rules:
     return rules
 
 
-def _rules(folder: Path, name: str) -> Rules:
-    patterns = []
+def _rules(folder: Path, name: str) -> list[Rule]:
+    data = b""
     with suppress(OSError):
-        # Git compares bytes, so these are decoded as file names are.
         data = (folder / name).read_bytes() if (folder / name).is_file() else b""
-        for line in data.removeprefix(b"\xef\xbb\xbf").splitlines():
-            with suppress(ValueError):
-                patterns += GitIgnoreSpec.from_lines([os.fsdecode(line)]).patterns
-    return [(folder, GitIgnoreSpec(patterns))] if patterns else []
+    rules = []
+    # Git compares bytes, so the lines are decoded as file names are.
+    for line in map(os.fsdecode, data.removeprefix(BOM_UTF8).splitlines()):
+        folders_only = line.rstrip().endswith("/")
+        glob = line.rstrip()[:-1] if folders_only else line
+        with suppress(ValueError, re.error):
+            anchor = folder if "/" in glob else None
+            patterns = GitIgnoreSpec.from_lines([glob]).patterns
+            rules += [Rule(pattern, anchor, folders_only) for pattern in patterns]
+    return rules
 
 
-def _ignored(path: Path, is_folder: bool, rules: Rules) -> bool:
-    for folder, spec in reversed(rules):
-        verdict = spec.check_file(path.relative_to(folder).as_posix() + "/" * is_folder).include
-        if verdict is not None:
-            return verdict
+def _ignored(path: Path, is_folder: bool, rules: list[Rule]) -> bool:
+    for pattern, anchor, folders_only in reversed(rules):
+        if is_folder or not folders_only:
+            name = (
+                path.as_posix()[len(anchor.as_posix().rstrip("/")) + 1 :] if anchor else path.name
+            )
+            # pathspec marks with a group a match through a parent folder. Git judges each path
+            # by itself, or taking a folder back with "!" would take back all that is in it.
+            if (found := pattern.match_file(name)) and not found.match.lastgroup:
+                return bool(pattern.include)
     return False

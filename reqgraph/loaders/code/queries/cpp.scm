@@ -1,7 +1,7 @@
 (raw_string_content) @string
 (namespace_identifier) @name
 
-(namespace_definition name: (_) @package) @define.package
+(namespace_definition name: (_) @package @in.skip) @define.package
 (using_declaration "namespace" [(identifier) (qualified_identifier)] @import.all) @in.skip
 (using_declaration "using" . (qualified_identifier) @import.symbol)
 
@@ -22,6 +22,11 @@
     (function_declarator declarator: (qualified_identifier) @_owner)
     (_ (function_declarator declarator: (qualified_identifier) @_owner))
     (_ (_ (function_declarator declarator: (qualified_identifier) @_owner)))]) @define.member
+(template_declaration
+  (function_definition
+    declarator: [
+      (function_declarator declarator: (qualified_identifier) @_owner)
+      (_ (function_declarator declarator: (qualified_identifier) @_owner))])) @define.member
 
 (optional_parameter_declaration declarator: (identifier) @parameter)
 (reference_declarator (identifier) @variable)

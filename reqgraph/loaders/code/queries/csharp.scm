@@ -1,4 +1,4 @@
-(comment) @comment
+[(comment) (documentation_comment)] @comment
 [(string_literal_content) (string_content) (raw_string_content) (verbatim_string_literal)] @string
 (identifier) @name
 
