@@ -47,7 +47,8 @@ TESTS = """src/test/java/A.java app/src/androidTest/A.kt __tests__/a.js es/ut-co
     unit-test/a.c Shop.Tests/A.cs FooTest.java FooIT.java DAOTests.cs test_x.py conftest.py
     x_test.go x.spec.ts x.test.jsx x_unittest.cc"""
 PRODUCTION = """Contest.java latest/A.java LabTestResult.java attestation.py test_report/reader.py
-    src/main/java/lab/test/LabTest.java lab_tests/a.py contest.go AUDIT.java api-spec.js protest.c"""
+    src/main/java/lab/test/LabTest.java lab_tests/a.py contest.go AUDIT.java
+    api-spec.js protest.c"""
 
 
 def test_tests_are_known_by_their_paths(tmp_path):
