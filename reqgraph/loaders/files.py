@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 
 from reqgraph.errors import ReqgraphError
 
@@ -16,8 +16,20 @@ def read_bytes(path: Path, megabytes: int) -> bytes:
         raise ReqgraphError(f"{path} cannot be read: {error.strerror}.") from error
 
 
+def decode(path: Path, megabytes: int) -> tuple[str, str]:
+    """The file's text, and the name of its encoding."""
+    data = read_bytes(path, megabytes)
+    encoding = chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=len(data) + 1,
+        prefer_superset=True,
+    )["encoding"]
+    try:
+        return data.decode(encoding or ""), encoding or ""
+    except (LookupError, UnicodeError) as error:
+        raise ReqgraphError(f"{path} is not text. Save it as UTF-8.") from error
+
+
 def read_text(path: Path, megabytes: int) -> str:
-    text = from_bytes(read_bytes(path, megabytes), threshold=1.0).best()
-    if text is None:
-        raise ReqgraphError(f"{path} is not text. Save it as UTF-8.")
-    return str(text)
+    return decode(path, megabytes)[0]

@@ -1,0 +1,3 @@
+from reqgraph.cli import main
+
+main()

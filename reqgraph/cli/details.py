@@ -1,0 +1,80 @@
+"""How items, links and problems look in the terminal."""
+
+from collections.abc import Sequence
+from textwrap import indent
+from typing import TYPE_CHECKING
+
+from reqgraph.cli.output import print_table, say
+
+if TYPE_CHECKING:
+    from reqgraph.ontology.batch import Problem
+    from reqgraph.project.records import Item, LinkDetail, LinkRecord
+
+SHOWN_PROBLEMS = 20
+
+
+def print_links(links: "Sequence[LinkRecord]") -> None:
+    if not links:
+        say("No links.")
+        return
+    rows = [
+        (
+            k.id,
+            _state(k),
+            None if k.score is None else f"{k.score:.2f}",
+            k.source,
+            k.relation,
+            k.target,
+        )
+        for k in links
+    ]
+    print_table(("id", "status", "score", "source", "relation", "target"), rows)
+
+
+def _state(link: "LinkRecord") -> str:
+    return link.status + ", suspect" * link.suspect + ", retired" * link.retired
+
+
+def print_link(detail: "LinkDetail") -> None:
+    link = detail.link
+    score = "" if link.score is None else f", score {link.score:.2f} by {link.method}"
+    say(f"Link {link.id}: {_state(link)}{score}\n")
+    print_item(detail.source)
+    say(f"\n    {link.relation}\n", fg="cyan")
+    print_item(detail.target)
+    if link.evidence:
+        say("\nEvidence:\n  " + link.evidence.replace("; ", "\n  "))
+    if detail.changed:
+        say(f"\nChanged since it was {link.status}: {', '.join(detail.changed)}", fg="yellow")
+    if detail.history:
+        say("\nHistory:")
+    for decision in detail.history:
+        say(
+            f"  {decision.at}  {decision.verdict} by {decision.by}"
+            + f": {decision.note}" * bool(decision.note)
+        )
+
+
+def print_problems(title: str, problems: "Sequence[Problem]") -> None:
+    if problems:
+        say(f"{title} ({len(problems):,}):", fg="yellow")
+    for where, why in problems[:SHOWN_PROBLEMS]:
+        say(f"  {where}: {why}")
+    if len(problems) > SHOWN_PROBLEMS:
+        say(f"  and {len(problems) - SHOWN_PROBLEMS:,} more, which --json lists.")
+
+
+def print_item(item: "Item", *, everything: bool = False) -> None:
+    rest = dict(item.properties)
+    retired = "retired " * item.retired
+    say(
+        f"{item.id}  {rest.pop('title', '')}".rstrip()
+        + f"  ({retired}{item.kind} in {item.source})",
+        bold=True,
+    )
+    if "path" in rest:
+        say(f"  {rest.pop('path')}, lines {rest.pop('line')} to {rest.pop('endLine')}")
+    if "text" in rest:
+        say(indent(str(rest.pop("text")), "  "))
+    for name, value in rest.items() if everything else ():
+        say(f"  {name}: {value}", dim=True)

@@ -1,0 +1,142 @@
+"""Commands that fill the graph: demo, import, retire, analyze."""
+
+from pathlib import Path
+from shlex import quote
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from reqgraph.cli.app import Json, app, assignments, open_project
+from reqgraph.cli.details import print_links, print_problems
+from reqgraph.cli.output import count, print_json, progress_bars, say
+
+if TYPE_CHECKING:
+    from reqgraph.project.analysis import Analysis
+    from reqgraph.project.importing import ImportReport
+
+
+@app.command()
+def demo(
+    context: typer.Context,
+    folder: Annotated[Path, typer.Argument(help="Where the example's files go.")] = Path(
+        "reqgraph-demo"
+    ),
+    as_json: Json = False,
+) -> None:
+    """Build an example project: a mobile bank with its code."""
+    from reqgraph.demo import build_demo
+
+    with progress_bars() as progress:
+        project, report, analyses = build_demo(folder, context.obj, progress)
+    if as_json:
+        return print_json({"project": str(project.folder), "import": report, "analyze": analyses})
+    _print_import(report, "Imported")
+    _print_analyses(analyses)
+    say("\nThe best proposals:")
+    print_links(project.links(status="proposed")[:8])
+    option = f" --project {quote(str(context.obj))}" if context.obj else ""
+    say("\nTry next:" + ("" if option else f"\n  cd {quote(str(project.folder.parent))}"))
+    for command in ("queue", "show PAY-3", "status", "sparql --saved untraced"):
+        say(f"  reqgraph{option} {command}")
+    return None
+
+
+@app.command("import")
+def import_(
+    context: typer.Context,
+    paths: Annotated[
+        list[Path], typer.Argument(help="Tables (CSV, TSV, xlsx) and folders of code.")
+    ],
+    kind: Annotated[
+        str | None, typer.Option(help="requirements, links, code or extension, if it is not clear.")
+    ] = None,
+    source: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The source to add or replace. By default, the path."),
+    ] = None,
+    mapping: Annotated[
+        list[str] | None,
+        typer.Option("--map", metavar="FIELD=COLUMN", help="Read a column as a field."),
+    ] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Allow retiring over half of a source.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, but change nothing.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Read requirements, links and code, or a new version of them."""
+    with progress_bars() as progress:
+        report = open_project(context).import_(
+            *paths,
+            kind=kind,
+            source=source,
+            mapping=assignments(mapping, "--map"),
+            replace=replace,
+            dry_run=dry_run,
+            progress=progress,
+        )
+    if as_json:
+        print_json(report)
+    else:
+        _print_import(report, "Would import" if dry_run else "Imported")
+
+
+@app.command()
+def retire(context: typer.Context, source: str, as_json: Json = False) -> None:
+    """Take a source out of the graph, keeping its decisions."""
+    report = open_project(context).retire(source)
+    if as_json:
+        print_json(report)
+    else:
+        say(
+            f"Retired {source} and its {count(report.retired, 'item')}. Import it again to undo that."
+        )
+
+
+@app.command()
+def analyze(
+    context: typer.Context,
+    only: Annotated[str, typer.Option(metavar="S,...", help="The services to run: trace.")] = "",
+    method: Annotated[
+        str | None, typer.Option(help="For trace: rank (the default) or lsi.")
+    ] = None,
+    topics: Annotated[
+        int | None, typer.Option(help="The number of LSI topics.  [default: 6]")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Propose links, learning from the decisions so far."""
+    with progress_bars() as progress:
+        analyses = open_project(context).analyze(
+            *only.replace(",", " ").split(), method=method, topics=topics, progress=progress
+        )
+    if as_json:
+        print_json(analyses)
+    else:
+        _print_analyses(analyses)
+        if any(analysis.proposed for analysis in analyses):
+            say("Decide on them with `reqgraph queue`.")
+
+
+def _print_import(report: "ImportReport", verb: str) -> None:
+    made = [f"{number:,} {kind}" for kind, number in report.nodes.items()]
+    made.append(count(report.links, "link"))
+    say(f"{verb} {', '.join(report.sources)}: {', '.join(made)}.", bold=True)
+    if report.nodes:
+        say(f"  {report.added:,} new, {report.changed:,} changed, {report.retired:,} retired.")
+    if report.suspect:
+        say(f"  {count(report.suspect, 'link')} became suspect: see `reqgraph queue`.", fg="yellow")
+    for note in report.notes:
+        say(f"  {note}")
+    print_problems("Skipped or waiting", report.skipped)
+
+
+def _print_analyses(analyses: "list[Analysis]") -> None:
+    for done in analyses:
+        change = f"{done.added:,} new, {done.withdrawn:,} withdrawn"
+        say(
+            f"{done.service} ({done.method}): {count(done.proposed, 'proposal')}; {change}.",
+            bold=True,
+        )
+        for note in done.notes:
+            say(f"  {note}")

@@ -1,0 +1,31 @@
+"""The example project: the files of a mobile bank, imported and analysed like anyone's."""
+
+import shutil
+from pathlib import Path
+
+from reqgraph.errors import ReqgraphError
+from reqgraph.progress import Progress, silent
+from reqgraph.project.analysis import Analysis
+from reqgraph.project.importing import ImportReport
+from reqgraph.project.project import Project
+
+BANK = Path(__file__).with_name("bank")
+SOURCES = ("requirements.csv", "code", "links.csv")
+MARKER = ".reqgraph-demo"
+
+
+def build_demo(
+    folder: Path, project_folder: Path | None = None, progress: Progress = silent
+) -> tuple[Project, ImportReport, list[Analysis]]:
+    """Run again, it keeps the user's edits and decisions. It never mixes into other work."""
+    if project_folder:
+        folder = project_folder / folder.name
+    project = Project(project_folder or folder / ".reqgraph", root=folder)
+    if not (folder / MARKER).exists():
+        if project.exists() or any(folder.glob("*")):
+            taken = project.folder if project.exists() else folder
+            raise ReqgraphError(f"{taken} is in use. Name a new folder for the demo.")
+        shutil.copytree(BANK, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
+        (folder / MARKER).touch()
+    report = project.import_(*(folder / name for name in SOURCES), progress=progress)
+    return project, report, project.analyze(progress=progress)

@@ -1,0 +1,1 @@
+"""The stored graph: its stores, the life of a link, queries and exports."""

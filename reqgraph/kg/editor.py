@@ -1,0 +1,85 @@
+"""The only way that product code writes: checked against the ontology, with links kept settled."""
+
+from collections.abc import Collection, Iterable, Mapping
+from datetime import UTC, datetime
+
+from reqgraph.errors import ReqgraphError
+from reqgraph.kg.links import Link, settle
+from reqgraph.kg.store import Graph, Transaction, ends_of, extensions_of, schema_of
+from reqgraph.ontology.batch import Node
+from reqgraph.ontology.extension import check_extensions
+from reqgraph.ontology.validation import check_node, link_fault
+
+
+class Editor:
+    """What is already stored as given is not written again, so a repeated job changes nothing."""
+
+    def __init__(self, transaction: Transaction) -> None:
+        self._transaction = transaction
+        self.graph: Graph = transaction
+        self.schema = schema_of(transaction)
+        self.now = datetime.now(UTC).isoformat(timespec="seconds")
+
+    def put_nodes(self, nodes: Collection[Node]) -> None:
+        stored = {n.uri: n for n in self.graph.nodes(uris=[n.uri for n in nodes], retired=None)}
+        changed = [node for node in nodes if stored.get(node.uri) != node]
+        for node in changed:
+            check_node(self.schema, node)
+        self._transaction.put_nodes(changed)
+        if any(node.kind == "Extension" for node in changed):
+            self._adopt_extensions()
+        moved = [
+            node.uri
+            for node in changed
+            if (old := stored.get(node.uri))
+            and (old.kind, old.digest, old.retired) != (node.kind, node.digest, node.retired)
+        ]
+        self._resettle(self.graph.links(touching=moved, retired=None))
+
+    def put_links(self, links: Collection[Link]) -> None:
+        """Store each link under the status that follows from it, or drop it if none does."""
+        self._put(links, self.stored_links(link.id for link in links))
+
+    def stored_links(self, ids: Iterable[str]) -> dict[str, Link]:
+        return {link.id: link for link in self.graph.links(ids=list(ids), retired=None)}
+
+    def delete_nodes(self, uris: Collection[str]) -> None:
+        """For what a service computed. What people made is retired instead."""
+        self._transaction.delete_links(self.graph.links(touching=uris, retired=None))
+        self._transaction.delete_nodes(uris)
+
+    def _resettle(self, links: Collection[Link]) -> None:
+        self._put(links, {link.id: link for link in links})
+
+    def _put(self, links: Collection[Link], stored: Mapping[str, Link]) -> None:
+        ends = ends_of(self.graph, links)
+        changed, dropped = [], []
+        for link in links:
+            source, target, old = ends.get(link.source), ends.get(link.target), stored.get(link.id)
+            if source is None or target is None:
+                raise ReqgraphError(
+                    f"An end of {link.source} {link.relation} {link.target} is missing."
+                )
+            if old and old[:4] != link[:4]:
+                raise ReqgraphError(f"Two different links have the id {link.id}.")
+            if fault := link_fault(self.schema, source, link.relation, target):
+                raise ReqgraphError(f"The ontology does not allow a link: {fault}.")
+            settled = settle(self.schema, link, source, target)
+            if settled is None:
+                dropped.extend([old] if old else [])
+            elif settled.status == "proposed" and not self.schema.relations[link.relation].twin:
+                raise ReqgraphError(f"{link.relation} has no twin, so it cannot be proposed.")
+            elif settled != old:
+                changed.append(settled)
+        self._transaction.put_links(changed)
+        self._transaction.delete_links(dropped)
+
+    def _adopt_extensions(self) -> None:
+        """All that is stored must still be valid under the new schema."""
+        self.schema = check_extensions(*extensions_of(self.graph))
+        try:
+            for node in self.graph.nodes(retired=None):
+                check_node(self.schema, node)
+            self._resettle(self.graph.links(retired=None))
+        except ReqgraphError as error:
+            raise ReqgraphError(f"The graph needs the extension as it was. {error}") from error

@@ -1,0 +1,64 @@
+"""Read-only Cypher and SPARQL, each run in a process of its own that a time limit can end."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from reqgraph.errors import ReqgraphError
+
+Language = Literal["cypher", "sparql"]
+
+ROW_LIMIT = 10_000
+TIME_LIMIT = 30.0
+MAX_LENGTH = 100_000
+MEMORY_GB = 4
+
+
+class Request(NamedTuple):
+    language: Language
+    text: str
+    parameters: Mapping[str, Any]
+    limit: int
+    timeout: float
+
+
+class Answer(NamedTuple):
+    """`cut` is true when the query had more rows than the limit."""
+
+    columns: list[str]
+    rows: list[dict[str, Any]]
+    cut: bool
+
+
+def run_query(folder: Path, request: Request) -> Answer:
+    if len(request.text) > MAX_LENGTH:
+        raise ReqgraphError(f"The query is longer than the limit of {MAX_LENGTH:,} characters.")
+    if request.limit < 1 or not 0 < request.timeout <= 86_400:
+        raise ReqgraphError("The row limit must be at least 1, and the time limit at most a day.")
+    cache = folder / "cache"
+    cache.mkdir(exist_ok=True)
+    worker = subprocess.run(
+        [sys.executable, "-P", "-m", "reqgraph.kg.query.worker", folder.resolve()],
+        input=json.dumps(request).encode(),
+        capture_output=True,
+        cwd=cache,  # ArcadeDB writes its log into the working folder
+        check=False,
+    )
+    if worker.returncode == 0:
+        reply = json.loads(worker.stdout)
+        if isinstance(reply, str):
+            raise ReqgraphError(reply)
+        return Answer(*reply)
+    if b"Timeout (" in worker.stderr:
+        raise ReqgraphError(
+            f"The query was stopped at the time limit of {request.timeout:g} s. "
+            "Narrow it, or raise --timeout."
+        )
+    last_words = worker.stderr.decode(errors="replace").strip().rpartition("\n")[2][:300]
+    raise ReqgraphError(
+        f"The query engine stopped; the query may nest too deeply or need over {MEMORY_GB} GB. "
+        + last_words
+    )

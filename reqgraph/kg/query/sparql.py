@@ -1,0 +1,129 @@
+"""SPARQL on a copy in Oxigraph."""
+
+import math
+import re
+import sys
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+from pyoxigraph import Literal, NamedNode, QueryBoolean, QuerySolutions, Store
+
+from reqgraph.errors import ReqgraphError
+from reqgraph.kg.links import Link
+from reqgraph.kg.query import MEMORY_GB
+from reqgraph.kg.query.copies import Rows
+from reqgraph.kg.views import LINK_SOURCE, quads
+from reqgraph.ontology.batch import Node
+from reqgraph.ontology.schema import PREFIXES, XSD, Schema
+
+# Strings, IRIs, comments and escapes are matched only so that a `$name` inside them is left alone.
+TOKENS = re.compile(
+    r"""(?P<quote>\"\"\"|'''|"|')(?:\\.|(?!(?P=quote))[^\\])*+(?P=quote)?"""
+    r"|<(?:[A-Za-z][\w+.-]*:|#)[^<>\s]*>|#[^\r\n]*|\\.|\$(?P<name>\w+)",
+    re.DOTALL,
+)
+UPDATE = re.compile(r"(?im)(^|>)\s*(INSERT|DELETE|LOAD|CLEAR|DROP|CREATE|ADD|MOVE|COPY|WITH)\b")
+
+
+def load(
+    path: Path, schema: Schema, stale: Collection[str], nodes: list[Node], links: list[Link]
+) -> None:
+    new = not path.exists()
+    store = Store(path)
+    for node in map(NamedNode, stale):
+        holders = [quad.subject for quad in store.quads_for_pattern(None, LINK_SOURCE, node)]
+        for subject in (node, *holders):
+            for quad in list(store.quads_for_pattern(subject, None, None)):
+                store.remove(quad)
+    if new:
+        store.bulk_extend(
+            quad for part in (schema.axioms, quads(schema, nodes, links)) for quad in part
+        )
+    else:
+        store.extend(quads(schema, nodes, links))
+    store.flush()
+
+
+def select(path: Path, text: str, parameters: Mapping[str, Any]) -> tuple[list[str], Rows]:
+    if sys.platform == "linux":
+        import resource
+
+        _, most = resource.getrlimit(resource.RLIMIT_DATA)
+        if most == resource.RLIM_INFINITY:
+            resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_GB << 30, most))
+    text = _bind(text, parameters)
+    try:
+        _refuse_service(text)
+        result = Store.read_only(str(path)).query(text, prefixes=PREFIXES)
+    except (SyntaxError, RuntimeError) as error:
+        if UPDATE.search(text):
+            raise ReqgraphError(
+                "Queries are read-only: use SELECT, ASK, CONSTRUCT or DESCRIBE."
+            ) from error
+        raise ReqgraphError(f"The query is not valid SPARQL: {_brief(error)}") from error
+    if isinstance(result, QueryBoolean):
+        return ["ask"], iter([{"ask": bool(result)}])
+    if isinstance(result, QuerySolutions):
+        columns = [variable.value for variable in result.variables]
+    else:
+        columns = ["subject", "predicate", "object"]
+    return columns, (dict(zip(columns, map(_plain, row), strict=True)) for row in result)
+
+
+def _bind(text: str, parameters: Mapping[str, Any]) -> str:
+    """Oxigraph's own substitution works only for selected variables, so `$name` becomes a literal."""
+    unused = set(parameters)
+
+    def replace(token: re.Match[str]) -> str:
+        name = token["name"]
+        if name not in parameters:
+            return token[0]
+        if not isinstance(parameters[name], str | int | float):
+            raise ReqgraphError(f"${name} must be a text, a number or a boolean in SPARQL.")
+        unused.discard(name)
+        return f" {Literal(parameters[name])} "
+
+    bound = TOKENS.sub(replace, text)
+    if unused:
+        raise ReqgraphError(f"The query has no ${min(unused)}.")
+    return bound
+
+
+def _refuse_service(text: str) -> None:
+    """Oxigraph cannot be told to stay off the network, and no pattern finds every SERVICE clause.
+
+    So its own parser decides: misspelt, the word is still a valid name or string, but no keyword.
+    """
+    misspelt = re.sub(r"(?i)(servic)e", r"\1z", text)
+    if misspelt != text:
+        try:
+            Store().query(misspelt, prefixes=PREFIXES)
+        except SyntaxError as error:
+            raise ReqgraphError(
+                "The query uses SERVICE, which is refused because queries reach no network, "
+                f"or it is not valid SPARQL: {_brief(error)}"
+            ) from error
+
+
+def _brief(error: Exception) -> str:
+    """Oxigraph ends a syntax error with every Unicode range that could have followed."""
+    message = str(error).partition("\n")[0]
+    return message if len(message) < 160 else message.partition(": expected")[0]
+
+
+def _plain(term: object) -> object:
+    if isinstance(term, Literal):
+        kind = term.datatype.value.removeprefix(XSD)
+        if kind == "boolean":
+            return term.value == "true"
+        try:
+            if kind == "integer":
+                return int(term.value)
+            if kind in ("decimal", "double", "float") and math.isfinite(float(term.value)):
+                return float(term.value)
+        except ValueError:
+            return term.value  # a query may build "abc"^^xsd:integer
+    if isinstance(term, Literal | NamedNode):
+        return term.value
+    return None if term is None else str(term)

@@ -1,0 +1,211 @@
+"""The embedded store: one SQLite file in the project folder."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from reqgraph.errors import ReqgraphError
+from reqgraph.kg.links import Link, Status
+from reqgraph.kg.store import Graph, Names, T, Transaction
+from reqgraph.ontology.batch import Node
+
+FILE_NAME = "graph.sqlite"
+FORMAT = 1
+WAIT_SECONDS = 120
+TABLES = f"""
+PRAGMA journal_mode = WAL;
+CREATE TABLE nodes (
+    uri TEXT PRIMARY KEY, kind TEXT, id TEXT, source TEXT, part TEXT, digest TEXT,
+    retired INTEGER, properties TEXT
+);
+CREATE INDEX nodes_kind ON nodes (kind);
+CREATE INDEX nodes_source ON nodes (source);
+CREATE INDEX nodes_id ON nodes (id);
+CREATE TABLE links (
+    id TEXT PRIMARY KEY, source TEXT, relation TEXT, target TEXT, status TEXT, suspect INTEGER,
+    retired INTEGER, stated_in TEXT, stated_basis TEXT, service TEXT, method TEXT, run TEXT,
+    score REAL, evidence TEXT, verdict TEXT, decided_by TEXT, decided_at TEXT, basis TEXT
+);
+CREATE INDEX links_source ON links (source);
+CREATE INDEX links_target ON links (target);
+CREATE INDEX links_relation ON links (relation, status);
+CREATE TABLE revisions (number INTEGER PRIMARY KEY, token TEXT UNIQUE);
+INSERT INTO revisions VALUES (0, hex(randomblob(12)));
+CREATE TABLE touched (uri TEXT PRIMARY KEY, revision INTEGER) WITHOUT ROWID;
+PRAGMA user_version = {FORMAT};
+"""
+AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+class SqliteStore:
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / FILE_NAME
+
+    def exists(self) -> bool:
+        return self.path.exists()
+
+    def read(self, work: Callable[[Graph], T]) -> T:
+        if not self.exists():
+            raise ReqgraphError(
+                f"There is no project in {self.path.parent}. "
+                "Start one with `reqgraph import FILE`, or name another with --project."
+            )
+        with self._begin("DEFERRED") as transaction:
+            return work(transaction)
+
+    def write(self, work: Callable[[Transaction], T]) -> T:
+        with self._begin("IMMEDIATE") as transaction:
+            result = work(transaction)
+            transaction.commit()
+            return result
+
+    @contextmanager
+    def _begin(self, mode: str) -> Iterator["_Transaction"]:
+        try:
+            if not self.path.exists():
+                self._create()
+            with closing(sqlite3.connect(self.path, WAIT_SECONDS, isolation_level=None)) as db:
+                db.executescript(
+                    f"PRAGMA synchronous = FULL; PRAGMA cache_size = -64000; BEGIN {mode}"
+                )
+                (found,) = db.execute("PRAGMA user_version").fetchone()
+                if found != FORMAT:
+                    fix = "Upgrade reqgraph." if found > FORMAT else "It is no reqgraph project."
+                    raise ReqgraphError(f"{self.path} has format {found}, not {FORMAT}. {fix}")
+                yield _Transaction(db)
+        except sqlite3.DatabaseError as error:
+            raise ReqgraphError(f"{self.path}: {error}. Nothing was changed.") from error
+
+    def _create(self) -> None:
+        """The file appears whole, so nobody opens a half-made one."""
+        from filelock import FileLock
+
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.path.with_suffix(".lock")):
+            if not self.path.exists():
+                draft = self.path.with_suffix(f".{os.urandom(4).hex()}")
+                with closing(sqlite3.connect(draft)) as db:
+                    db.executescript(TABLES)
+                draft.rename(self.path)
+
+
+class _Transaction:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+        self.touched: set[str] = set()
+
+    def nodes(
+        self,
+        *,
+        uris: Names = None,
+        kinds: Names = None,
+        sources: Names = None,
+        ids: Names = None,
+        retired: bool | None = False,
+        brief: bool = False,
+    ) -> list[Node]:
+        rows = self._select(
+            f"uri, kind, id, source, part, digest, retired, {'NULL' if brief else 'properties'}",
+            "nodes",
+            {"uri": uris, "id": ids, "source": sources, "kind": kinds},
+            {"retired = ?": retired},
+        )
+        return [
+            Node._make((*row[:6], bool(row[6]), {} if brief else orjson.loads(row[7])))
+            for row in rows
+        ]
+
+    def links(
+        self,
+        *,
+        ids: Names = None,
+        relations: Names = None,
+        statuses: Collection[Status] | None = None,
+        touching: Names = None,
+        stated_in: str | None = None,
+        service: str | None = None,
+        suspect: bool | None = None,
+        retired: bool | None = False,
+    ) -> list[Link]:
+        conditions = {
+            "retired = ?": retired,
+            "service = ?": service,
+            "suspect = ?": suspect,
+            "? IN (SELECT key FROM json_each(stated_in))": stated_in,
+        }
+        rows = {
+            row[0]: row
+            for end in (("source",) if touching is None else ("source", "target"))
+            for row in self._select(
+                "*",
+                "links",
+                {"id": ids, end: touching, "relation": relations, "status": statuses},
+                conditions,
+            )
+        }
+        return [
+            Link._make((*row[:5], bool(row[5]), bool(row[6]), orjson.loads(row[7]), *row[8:]))
+            for row in sorted(rows.values())
+        ]
+
+    def revision(self) -> str:
+        return str(self.db.execute("SELECT token, max(number) FROM revisions").fetchone()[0])
+
+    def changes_since(self, revision: str) -> set[str] | None:
+        known = self.db.execute("SELECT number FROM revisions WHERE token = ?", [revision])
+        if (number := known.fetchone()) is None:
+            return None
+        return {
+            uri for (uri,) in self.db.execute("SELECT uri FROM touched WHERE revision > ?", number)
+        }
+
+    def put_nodes(self, nodes: Collection[Node]) -> None:
+        rows = ((*node[:7], _json(dict(node.properties))) for node in nodes)
+        self.db.executemany("REPLACE INTO nodes VALUES (?,?,?,?,?,?,?,?)", rows)
+        self.touched.update(node.uri for node in nodes)
+
+    def put_links(self, links: Collection[Link]) -> None:
+        rows = ((*link[:7], _json(dict(link.stated_in)), *link[8:]) for link in links)
+        self.db.executemany(
+            f"REPLACE INTO links VALUES ({','.join('?' * len(Link._fields))})", rows
+        )
+        self.touched.update(link.source for link in links)
+
+    def delete_nodes(self, uris: Collection[str]) -> None:
+        self.db.execute(f"DELETE FROM nodes WHERE uri {AMONG}", [_json(list(uris))])
+        self.touched.update(uris)
+
+    def delete_links(self, links: Collection[Link]) -> None:
+        self.db.execute(f"DELETE FROM links WHERE id {AMONG}", [_json([link.id for link in links])])
+        self.touched.update(link.source for link in links)
+
+    def commit(self) -> None:
+        if self.touched:
+            added = self.db.execute("INSERT INTO revisions (token) VALUES (hex(randomblob(12)))")
+            self.db.execute(
+                "REPLACE INTO touched SELECT value, ? FROM json_each(?)",
+                [added.lastrowid, _json(sorted(self.touched))],
+            )
+        self.db.execute("COMMIT")
+
+    def _select(
+        self, columns: str, table: str, among: dict[str, Names], conditions: dict[str, Any]
+    ) -> Iterable[Any]:
+        """`among` lists its most selective column first; `+` keeps SQLite off the others' indexes."""
+        given = [(column, values) for column, values in among.items() if values is not None]
+        tests = {
+            f"{'+' if place else ''}{column} {AMONG}": _json(list(values))
+            for place, (column, values) in enumerate(given)
+        }
+        tests |= {test: value for test, value in conditions.items() if value is not None}
+        query = f"SELECT {columns} FROM {table} WHERE {' AND '.join(tests) or 1} ORDER BY 1"
+        return self.db.execute(query, list(tests.values()))
+
+
+def _json(value: object) -> str:
+    return orjson.dumps(value).decode()

@@ -1,0 +1,100 @@
+"""Running a service and storing what it found in place of its last result."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from reqgraph.errors import ReqgraphError, suggest
+from reqgraph.kg.editor import Editor
+from reqgraph.kg.links import Link, new_link, without_prediction
+from reqgraph.kg.store import Graph, Store, schema_of
+from reqgraph.ontology.batch import Batch, Node, digest, node_uri
+from reqgraph.progress import Progress
+from reqgraph.services.service import SERVICES, Options, Service
+
+
+class Analysis(NamedTuple):
+    """`proposed` counts the service's open proposals; `added` and `withdrawn` the change in them."""
+
+    service: str
+    method: str
+    proposed: int
+    added: int
+    withdrawn: int
+    notes: list[str]
+
+
+def choose(only: Iterable[str], method: str | None) -> list[tuple[Service, str]]:
+    names = list(dict.fromkeys(only)) or list(SERVICES)
+    for name in names:
+        if name not in SERVICES:
+            raise ReqgraphError(f"{name} is not a service. {suggest(name, SERVICES)}")
+    services = [SERVICES[name] for name in names]
+    methods = {name for service in services for name in service.methods}
+    if method and method not in methods:
+        raise ReqgraphError(f"{method} is not a method. {suggest(method, methods)}")
+    return [
+        (s, method if method and method in s.methods else next(iter(s.methods))) for s in services
+    ]
+
+
+def run_service(
+    store: Store, service: Service, method: str, options: Options, progress: Progress
+) -> Analysis:
+    """The service only reads, so people can go on deciding while it runs."""
+
+    def predict(graph: Graph) -> Batch:
+        schema = schema_of(graph)
+        for need in service.needs:
+            if not graph.nodes(kinds=schema.kinds(need), brief=True):
+                what = "code" if need == "CodeUnit" else f"{need.lower()}s"
+                return Batch(
+                    notes=[f"{service.name} needs {what}: add some with `reqgraph import`."]
+                )
+        return service.load(method)(graph, options, progress)
+
+    batch = store.read(predict)
+    return store.write(lambda transaction: _publish(Editor(transaction), service, method, batch))
+
+
+def _publish(editor: Editor, service: Service, method: str, batch: Batch) -> Analysis:
+    graph = editor.graph
+    made = {
+        node.uri
+        for node in graph.nodes(kinds=service.makes, brief=True)
+        if node.part == service.name
+    }
+    editor.delete_nodes(made - {node.uri for node in batch.nodes})
+    editor.put_nodes(batch.nodes)
+    claims = {}
+    for claim in batch.links:
+        if claim.relation not in service.proposes:
+            raise ReqgraphError(
+                f"{service.name} does not declare that it proposes {claim.relation}."
+            )
+        link = new_link(editor.schema, claim.source, claim.relation, claim.target)
+        claims[link.id] = (link, claim)
+    before = _open_links(graph, service)
+    stored = editor.stored_links(claims)
+    run = digest(f"{service.name} {graph.revision()}")
+    changed = [without_prediction(link) for link in before.values() if link.id not in claims]
+    for link, claim in claims.values():
+        link = stored.get(link.id, link)
+        new = link._replace(
+            service=service.name, method=method, score=claim.score, evidence=claim.evidence
+        )
+        if new != link and not link.verdict and not link.stated_in:
+            changed.append(new._replace(run=run))
+    if changed:
+        properties = {"service": service.name, "method": method, "at": editor.now}
+        editor.put_nodes([Node(node_uri("", "run", run), "Run", run, properties=properties)])
+        editor.put_links(changed)
+    old, now = (
+        {link.id for link in links.values() if link.status == "proposed"}
+        for links in (before, _open_links(graph, service))
+    )
+    return Analysis(service.name, method, len(now), len(now - old), len(old - now), batch.notes)
+
+
+def _open_links(graph: Graph, service: Service) -> dict[str, Link]:
+    found = graph.links(service=service.name, statuses=["proposed", "derived"])
+    return {link.id: link for link in found}

@@ -1,0 +1,142 @@
+"""Bringing loaded files into the graph."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import orjson
+
+from reqgraph.errors import ReqgraphError, suggest
+from reqgraph.kg.editor import Editor
+from reqgraph.kg.links import new_link
+from reqgraph.kg.store import Graph
+from reqgraph.ontology.batch import Batch, Node, Problem, node_uri
+from reqgraph.progress import Progress, silent
+from reqgraph.project.identity import carry_over, check_not_gutted, check_not_renamed
+from reqgraph.project.mentions import declare, mention_list, resolve
+from reqgraph.project.names import Names
+
+
+class Loaded(NamedTuple):
+    """`named` is true when the user chose the source's name."""
+
+    source: str
+    named: bool
+    kind: str
+    location: str
+    mapping: Mapping[str, str]
+    batch: Batch
+
+
+@dataclass
+class ImportReport:
+    """`read` counts records, `nodes` what they became, and `links` the links that they state."""
+
+    read: int = 0
+    nodes: dict[str, int] = field(default_factory=dict)
+    links: int = 0
+    skipped: list[Problem] = field(default_factory=list)
+    sources: list[str] = field(default_factory=list)
+    added: int = 0
+    changed: int = 0
+    retired: int = 0
+    suspect: int = 0
+    notes: list[str] = field(default_factory=list)
+
+
+def source_records(graph: Graph) -> dict[str, Node]:
+    return {node.id: node for node in graph.nodes(kinds=["Source"])}
+
+
+def import_sources(
+    editor: Editor, files: Sequence[Loaded], *, replace: bool, progress: Progress = silent
+) -> ImportReport:
+    progress("Storing", 0, 2)
+    report = ImportReport()
+    suspect_before = _suspect(editor.graph)
+    files = [_put_items(editor, file, report, replace) for file in files]
+    report.nodes = dict(Counter(node.kind for file in files for node in file.batch.nodes))
+    progress("Storing", 1, 2)
+    _put_links(editor, {file.source: file for file in files}, report, replace)
+    report.suspect = len(_suspect(editor.graph) - suspect_before)
+    progress("Storing", 2, 2)
+    return report
+
+
+def retire_source(editor: Editor, source: str) -> ImportReport:
+    """As if an empty version had been imported."""
+    records = source_records(editor.graph)
+    if source not in records:
+        raise ReqgraphError(f"No source is called {source}. {suggest(source, records)}")
+    record = records[source]
+    empty = Loaded(record.id, True, record.text("kind"), record.text("location"), {}, Batch())
+    report = import_sources(editor, [empty], replace=True)
+    editor.delete_nodes([record.uri, mention_list(record.id, []).uri])
+    return report
+
+
+def _put_items(editor: Editor, file: Loaded, report: ImportReport, replace: bool) -> Loaded:
+    stored = {node.uri: node for node in editor.graph.nodes(sources=[file.source], retired=None)}
+    live = {uri: node for uri, node in stored.items() if not node.retired}
+    if not live and not file.named:
+        check_not_renamed(editor.graph, file.source, file.batch)
+    batch = carry_over(file.batch, list(stored.values()))
+    leaving = live.keys() - {node.uri for node in batch.nodes}
+    if not replace:
+        check_not_gutted(file.source, len(leaving), len(live), "items")
+    retired = [live[uri]._replace(retired=True) for uri in leaving]
+    editor.put_nodes([*batch.nodes, *retired, mention_list(file.source, batch.mentions)])
+    report.sources.append(file.source)
+    report.read += batch.read
+    report.skipped += batch.problems
+    report.notes += batch.notes
+    report.added += sum(node.uri not in live for node in batch.nodes)
+    report.changed += sum(live.get(node.uri, node).digest != node.digest for node in batch.nodes)
+    report.retired += len(leaving)
+    return file._replace(batch=batch)
+
+
+def _put_links(
+    editor: Editor, files: Mapping[str, Loaded], report: ImportReport, replace: bool
+) -> None:
+    """Resolve the files' mentions, and every other source's too if a name came or went."""
+    graph, schema = editor.graph, editor.schema
+    records = source_records(graph) | {name: _record(file) for name, file in files.items()}
+    affected = list(records if report.added or report.retired else files)
+    names = Names(graph, schema)
+    for listed in graph.nodes(kinds=["MentionList"], ids=affected):
+        source, file = listed.id, files.get(listed.id)
+        before = {link.id: link for link in graph.links(stated_in=source, retired=None)}
+        if file is None and records[source].text("kind") == "code":
+            # Its structure is not stated by name, so only importing the code changes it.
+            before = {
+                i: link for i, link in before.items() if schema.relations[link.relation].traced
+            }
+        strict = file is not None and file.kind != "code"
+        stated, dangling = resolve(editor, names, listed, before, strict=strict)
+        if file:
+            report.links += len(stated)
+            for claim in file.batch.links:
+                link = new_link(schema, claim.source, claim.relation, claim.target)
+                stated[link.id] = (link, claim.evidence)
+            if not replace and not file.batch.nodes:
+                check_not_gutted(source, len(before.keys() - stated.keys()), len(before), "links")
+            report.skipped += dangling
+        links = declare(editor, source, stated, before)
+        if file and (refused := [link.id for link in links if link.verdict == "rejected"]):
+            report.notes.append(f"{source} states links that stay rejected: {', '.join(refused)}")
+        packed = orjson.dumps([tuple(problem) for problem in dangling]).decode()
+        record = records[source]
+        editor.put_nodes([record._replace(properties={**record.properties, "dangling": packed})])
+
+
+def _record(file: Loaded) -> Node:
+    properties = {"kind": file.kind, "location": file.location}
+    if file.mapping:
+        properties["mapping"] = orjson.dumps(dict(file.mapping)).decode()
+    return Node(node_uri("", "source", file.source), "Source", file.source, properties=properties)
+
+
+def _suspect(graph: Graph) -> set[str]:
+    return {link.id for link in graph.links(suspect=True)}

@@ -1,0 +1,62 @@
+"""From the paths that a user names to loaded sources."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import orjson
+
+from reqgraph.errors import ReqgraphError
+from reqgraph.kg.store import Graph, schema_of
+from reqgraph.loaders.kinds import TABLES, kind_of, load
+from reqgraph.ontology.batch import Node
+from reqgraph.ontology.schema import Schema
+from reqgraph.progress import Progress
+from reqgraph.project.importing import Loaded, source_records
+
+Known = tuple[Schema, Mapping[str, Node]]
+
+
+def known_sources(graph: Graph) -> Known:
+    return schema_of(graph), source_records(graph)
+
+
+def load_paths(
+    root: Path,
+    known: Known,
+    paths: Sequence[Path],
+    *,
+    kind: str | None,
+    source: str | None,
+    mapping: Mapping[str, str],
+    progress: Progress,
+) -> list[Loaded]:
+    """A path that was imported before keeps the source name, kind and mapping that it had."""
+    schema, records = known
+    locations = {_location(root, path): path for path in paths}
+    if source is not None and (len(locations) != 1 or not source.strip()):
+        raise ReqgraphError("--source gives one name to one path.")
+    by_location = {record.text("location"): name for name, record in records.items()}
+    files = []
+    for location, path in locations.items():
+        name = source or (location if location in records else by_location.get(location, location))
+        earlier = records[name].properties if name in records else {}
+        same_file = earlier.get("location") == location
+        its_kind = kind or (str(earlier["kind"]) if same_file else kind_of(path))
+        columns = mapping or orjson.loads(str(earlier.get("mapping", "{}")))
+        batch = load(path, its_kind, name, schema, columns, progress)
+        columns = columns if its_kind in TABLES else {}
+        files.append(Loaded(name, source is not None, its_kind, location, columns, batch))
+    if mapping and not any(file.mapping for file in files):
+        raise ReqgraphError("--map applies to tables only.")
+    return files
+
+
+def _location(root: Path, path: Path) -> str:
+    if not path.exists():
+        raise ReqgraphError(f"{path} does not exist.")
+    whole = path.resolve()
+    location = Path(os.path.relpath(whole, root) if whole.drive == root.drive else whole).as_posix()
+    if not location.isprintable():
+        raise ReqgraphError(f"The name {location!a} has characters that are not text. Rename it.")
+    return location

@@ -1,0 +1,249 @@
+"""The Python API, which the command line only prints."""
+
+import getpass
+import os
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Literal, get_args
+
+from reqgraph.errors import ReqgraphError, suggest
+from reqgraph.kg.decisions import Action, decide
+from reqgraph.kg.editor import Editor
+from reqgraph.kg.export import export_rdf
+from reqgraph.kg.links import Link, Status, new_link
+from reqgraph.kg.query import ROW_LIMIT, TIME_LIMIT, Answer, Language, Request, run_query
+from reqgraph.kg.query.questions import saved_question
+from reqgraph.kg.store import Graph, T, schema_of
+from reqgraph.kg.stores import open_store
+from reqgraph.ontology.schema import read_schema
+from reqgraph.progress import Progress, silent
+from reqgraph.project import records
+from reqgraph.project.analysis import Analysis, choose, run_service
+from reqgraph.project.importing import ImportReport, import_sources, retire_source
+from reqgraph.project.names import Names
+from reqgraph.project.records import ItemDetail, LinkDetail, LinkRecord, Requirement
+from reqgraph.project.status import ProjectStatus, project_status
+from reqgraph.services.poset.drawing import draw_poset
+from reqgraph.services.service import POSET, Options
+
+Location = str | os.PathLike[str]
+
+
+class _Rehearsal(Exception):  # noqa: N818
+    """Carries a dry run's report out of the transaction, which rolls it back."""
+
+
+class Project:
+    """The project in `folder`, which the first import creates.
+
+    Decisions are made as `user`. Sources are named relative to `root`, by default the folder's parent.
+    """
+
+    def __init__(
+        self,
+        folder: Location = ".reqgraph",
+        *,
+        user: str | None = None,
+        root: Location | None = None,
+    ) -> None:
+        self.folder = Path(folder).absolute()
+        self._root = Path(root).resolve() if root else self.folder.resolve().parent
+        self.user = user
+        self._store = open_store(self.folder)
+
+    def exists(self) -> bool:
+        return self._store.exists()
+
+    def import_(
+        self,
+        *paths: Location,
+        kind: str | None = None,
+        source: str | None = None,
+        mapping: Mapping[str, str] | None = None,
+        replace: bool = False,
+        dry_run: bool = False,
+        progress: Progress = silent,
+    ) -> ImportReport:
+        """Read tables and code. All of the paths land, or none does."""
+        from reqgraph.project.loading import known_sources, load_paths
+
+        exists = self._store.exists()
+        files = load_paths(
+            self._root,
+            self._store.read(known_sources) if exists else (read_schema(), {}),
+            [Path(path) for path in paths],
+            kind=kind,
+            source=source,
+            mapping=mapping or {},
+            progress=progress,
+        )
+
+        def work(editor: Editor) -> ImportReport:
+            report = import_sources(editor, files, replace=replace, progress=progress)
+            if dry_run:
+                raise _Rehearsal(report)
+            return report
+
+        with TemporaryDirectory() as scratch:
+            store = open_store(Path(scratch)) if dry_run and not exists else self._store
+            try:
+                return store.write(lambda transaction: work(Editor(transaction)))
+            except _Rehearsal as rehearsal:
+                report: ImportReport = rehearsal.args[0]
+                return report
+
+    def retire(self, source: str) -> ImportReport:
+        """Take a source out of the graph. Importing it again brings its decisions back."""
+        return self._edit(lambda editor: retire_source(editor, source))
+
+    def analyze(
+        self,
+        *only: str,
+        method: str | None = None,
+        topics: int | None = None,
+        progress: Progress = silent,
+    ) -> list[Analysis]:
+        """Run the named services, or all of them."""
+        if topics is not None and (method != "lsi" or topics < 1):
+            raise ReqgraphError("--topics is a number of 1 or more, for --method lsi.")
+        return [
+            run_service(self._store, service, its_method, Options(topics), progress)
+            for service, its_method in choose(only, method)
+        ]
+
+    def status(self) -> ProjectStatus:
+        return self._store.read(project_status)
+
+    def requirements(self) -> list[Requirement]:
+        return self._store.read(records.requirements)
+
+    def links(
+        self, *, status: str | None = None, relation: str | None = None, suspect: bool | None = None
+    ) -> list[LinkRecord]:
+        """Trace links, or those of `relation` and its kinds. The best proposals come first."""
+        statuses: list[Status] = [s for s in get_args(Status) if status in (None, s)]
+        if status and not statuses:
+            raise ReqgraphError(f"{status} is not a status. {suggest(status, get_args(Status))}")
+
+        def work(graph: Graph) -> list[LinkRecord]:
+            schema = schema_of(graph)
+            kinds = schema.below(schema.read_relation(relation)[0] if relation else "traceRelation")
+            found = graph.links(relations=kinds, statuses=statuses, suspect=suspect)
+            return records.link_records(graph, found)
+
+        return self._store.read(work)
+
+    def queue(self, *, relation: str | None = None) -> list[LinkRecord]:
+        """What waits for a decision: suspect links, then proposals from the best down."""
+        suspect = self.links(relation=relation, suspect=True)
+        return suspect + self.links(relation=relation, status="proposed")
+
+    def link_detail(self, link_id: str) -> LinkDetail:
+        return self._store.read(lambda graph: records.link_detail(graph, link_id))
+
+    def show(self, name: str) -> ItemDetail | LinkDetail:
+        """A node by its key, path or class name, or a link by its id."""
+        return self._store.read(lambda graph: records.detail(graph, name))
+
+    def approve(self, *ids: str, note: str = "") -> list[LinkRecord]:
+        """Make links facts, or confirm suspect ones."""
+        return self._decide(lambda e: records.find_links(e.graph, ids), "approved", note)
+
+    def reject(self, *ids: str, note: str = "") -> list[LinkRecord]:
+        """Refuse links; they are not proposed again."""
+        return self._decide(lambda e: records.find_links(e.graph, ids), "rejected", note)
+
+    def undo(self, *ids: str, note: str = "") -> list[LinkRecord]:
+        """Take back each link's last decision. A link made by hand then goes, and is not returned."""
+        return self._decide(lambda e: records.find_links(e.graph, ids), "undone", note)
+
+    def link(self, source: str, relation: str, target: str, *, note: str = "") -> LinkRecord:
+        """Add an approved link between two named nodes."""
+
+        def find(editor: Editor) -> list[Link]:
+            schema, names = editor.schema, Names(editor.graph, editor.schema)
+            name, inverse = schema.read_relation(relation)
+            start, end = (target, source) if inverse else (source, target)
+            starts, ends = schema.relations[name].kinds
+            link = new_link(schema, names.one(start, starts).uri, name, names.one(end, ends).uri)
+            return [editor.stored_links([link.id]).get(link.id, link)]
+
+        return self._decide(find, "approved", note)[0]
+
+    def query(
+        self,
+        language: Language,
+        text: str,
+        parameters: Mapping[str, Any] | None = None,
+        *,
+        limit: int = ROW_LIMIT,
+        timeout: float = TIME_LIMIT,
+    ) -> Answer:
+        """Run a read-only query. Each `$name` in it stands for a parameter."""
+        self._store.read(lambda graph: graph.revision())
+        return run_query(
+            self.folder, Request(language, text, dict(parameters or {}), limit, timeout)
+        )
+
+    def cypher(self, text: str, /, **parameters: Any) -> Answer:
+        return self.query("cypher", text, parameters)
+
+    def sparql(self, text: str, /, **parameters: Any) -> Answer:
+        return self.query("sparql", text, parameters)
+
+    def ask(self, question: str, /, **parameters: Any) -> Answer:
+        """Answer a saved question."""
+        return self.query("sparql", saved_question(question).text("sparql", parameters), parameters)
+
+    def poset(self, path: Location, *, over: Literal["approved", "lsi"] = "approved") -> None:
+        """Draw the AOC-poset as SVG: built now over facts, or as the last LSI analysis stored it."""
+        if Path(path).suffix.lower() != ".svg":
+            raise ReqgraphError(f"{path}: the name must end in .svg.")
+        notes = []
+        if over == "approved":
+            notes = run_service(self._store, POSET, over, Options(), silent).notes
+        drawing = self._store.read(lambda graph: draw_poset(graph, over))
+        if drawing is None:
+            fix = (
+                "Run `reqgraph analyze --method lsi`" if over == "lsi" else "Approve a link to code"
+            )
+            raise ReqgraphError(" ".join(notes) or f"There is no poset to draw. {fix} first.")
+        _write_whole(Path(path), drawing.encode())
+
+    def export(self, path: Location) -> None:
+        """Write the graph and its ontology as Turtle (.ttl) or N-Triples (.nt)."""
+        _write_whole(Path(path), self._store.read(lambda graph: export_rdf(graph, Path(path))))
+
+    def _edit(self, work: Callable[[Editor], T]) -> T:
+        self._store.read(lambda graph: graph.revision())  # only an import creates a project
+        return self._store.write(lambda transaction: work(Editor(transaction)))
+
+    def _decide(
+        self, find: Callable[[Editor], Iterable[Link]], action: Action, note: str
+    ) -> list[LinkRecord]:
+        def work(editor: Editor) -> list[LinkRecord]:
+            links = list(find(editor))
+            decide(editor, links, action, self.user or _login(), note)
+            after = editor.stored_links(link.id for link in links)
+            return records.link_records(editor.graph, after.values())
+
+        return self._edit(work)
+
+
+def _write_whole(path: Path, content: bytes) -> None:
+    """The file appears complete or stays as it was."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    except OSError as error:
+        draft.unlink(missing_ok=True)
+        raise ReqgraphError(f"{path} cannot be written: {error.strerror}.") from error
+
+
+def _login() -> str:
+    try:
+        return os.environ.get("REQGRAPH_USER") or getpass.getuser()
+    except (KeyError, OSError) as error:
+        raise ReqgraphError("A decision needs a name. Set REQGRAPH_USER.") from error

@@ -1,0 +1,58 @@
+"""Where a project stands."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import orjson
+
+from reqgraph.kg.links import FACTS
+from reqgraph.kg.store import Graph, schema_of
+from reqgraph.ontology.batch import Problem
+from reqgraph.project.names import BOOKKEEPING
+
+
+class SourceStatus(NamedTuple):
+    name: str
+    kind: str
+    items: int
+
+
+class ProjectStatus(NamedTuple):
+    """`implemented` and `verified` count requirements by their declared and approved links alone."""
+
+    sources: list[SourceStatus]
+    nodes: dict[str, int]
+    requirements: int
+    implemented: int
+    verified: int
+    links: dict[str, int]
+    suspect: int
+    retired: int
+    dangling: list[Problem]
+
+
+def project_status(graph: Graph) -> ProjectStatus:
+    schema = schema_of(graph)
+    nodes = graph.nodes(kinds=schema.classes.keys() - BOOKKEEPING, retired=None, brief=True)
+    live = [node for node in nodes if not node.retired]
+    kinds, sizes = Counter(node.kind for node in live), Counter(node.source for node in live)
+    links = graph.links(relations=schema.below("traceRelation"))
+    sources = graph.nodes(kinds=["Source"])
+
+    def covered(relation: str) -> int:
+        below = schema.below(relation)
+        return len(
+            {link.source for link in links if link.status in FACTS and link.relation in below}
+        )
+
+    return ProjectStatus(
+        [SourceStatus(source.id, source.text("kind"), sizes[source.id]) for source in sources],
+        dict(kinds),
+        requirements=sum(kinds[kind] for kind in schema.kinds("Requirement")),
+        implemented=covered("implementedBy"),
+        verified=covered("verifiedBy"),
+        links=dict(sorted(Counter(str(link.status) for link in links).items())),
+        suspect=sum(link.suspect for link in links),
+        retired=len(nodes) - len(live),
+        dangling=[Problem(*p) for source in sources for p in orjson.loads(source.text("dangling"))],
+    )

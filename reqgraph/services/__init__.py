@@ -1,0 +1,1 @@
+"""One sub-package a job: a read-only graph in, a Batch out."""

@@ -1,0 +1,1 @@
+"""The AOC-poset, which groups requirements by the code that they share."""

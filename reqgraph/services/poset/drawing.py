@@ -1,0 +1,110 @@
+"""A stored poset as SVG: shared code at the top, each requirement under all of its code."""
+
+import re
+from collections import defaultdict
+from html import escape
+from statistics import mean
+from typing import NamedTuple
+
+from reqgraph.kg.store import Graph, ends_of
+from reqgraph.ontology.batch import Node
+
+WIDTH, LINE, GAP, LEVEL_GAP, PADDING = 210, 16, 14, 56, 8
+LISTED, LETTERS = 6, 27
+STYLE = (
+    "text{font:12px monospace;fill:#1f2933}.code{fill:#0b5394}.head{fill:#52606d}"
+    "rect{fill:#f5f7fa;stroke:#7b8794}path{fill:none;stroke:#9aa5b1}"
+)
+
+
+class Line(NamedTuple):
+    style: str
+    text: str
+    tip: str
+
+
+def draw_poset(graph: Graph, method: str) -> str | None:
+    """None if no poset by this method is stored."""
+    found = [node for node in graph.nodes(kinds=["Concept"]) if node.text("method") == method]
+    if not found:
+        return None
+    concepts = sorted(found, key=lambda node: int(node.id.rpartition("-")[2]))
+    links = graph.links(touching=[concept.uri for concept in concepts])
+    ends = ends_of(graph, links, brief=False)
+    parents, members = defaultdict(list), defaultdict(list)
+    for link in links:
+        if link.relation == "subConceptOf":
+            parents[link.source].append(link.target)
+        else:
+            members[link.source].append(ends[link.target])
+    boxes = {concept.uri: _lines(concept, members[concept.uri]) for concept in concepts}
+    heights = {uri: LINE * len(lines) + PADDING for uri, lines in boxes.items()}
+    corners = _layout(heights, parents)
+    shapes = []
+    for uri, (x, y) in corners.items():
+        for parent in parents[uri]:
+            top_x, top_y = corners[parent][0] + WIDTH // 2, corners[parent][1] + heights[parent]
+            bend, middle = y - LEVEL_GAP // 2, x + WIDTH // 2
+            shapes.append(
+                f'<path d="M{top_x} {top_y}C{top_x} {bend} {middle} {bend} {middle} {y}"/>'
+            )
+    for uri, (x, y) in corners.items():
+        shapes.append(f'<rect x="{x}" y="{y}" width="{WIDTH}" height="{heights[uri]}" rx="5"/>')
+        for number, line in enumerate(boxes[uri], 1):
+            shown = line.text if len(line.text) <= LETTERS else line.text[: LETTERS - 1] + "…"
+            shapes.append(
+                f'<text class="{line.style}" x="{x + PADDING}" y="{y + number * LINE}">'
+                f"<title>{_xml(line.tip)}</title>{_xml(shown)}</text>"
+            )
+    origin = (
+        "declared and approved links" if method == "approved" else f"unconfirmed {method} proposals"
+    )
+    width = max(max(x for x, _ in corners.values()) + WIDTH + GAP, 760)
+    height = max(y + heights[uri] for uri, (_, y) in corners.items()) + GAP
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+        f'style="background:#fff"><style>{STYLE}</style>\n<text x="{GAP}" y="22">Over {origin}. '
+        'A requirement has the <tspan class="code">code</tspan> in its box and above it.</text>\n'
+        + "\n".join(shapes)
+        + "\n</svg>\n"
+    )
+
+
+def _lines(concept: Node, members: list[Node]) -> list[Line]:
+    ordered = sorted(members, key=lambda node: node.id)
+    code = [Line("code", node.text("name"), node.id) for node in ordered if node.text("path")]
+    requirements = [
+        Line("requirement", f"{node.id} {node.text('title')}".strip(), node.text("text"))
+        for node in ordered
+        if not node.text("path")
+    ]
+    lines = [Line("head", concept.id, concept.id)]
+    for group in (code, requirements):
+        lines += group[:LISTED]
+        if rest := group[LISTED:]:
+            lines.append(Line("head", f"and {len(rest)} more", ", ".join(r.text for r in rest)))
+    return lines
+
+
+def _layout(heights: dict[str, int], parents: dict[str, list[str]]) -> dict[str, tuple[int, int]]:
+    """Each box one level under its lowest parent, and as near its parents' middle as there is room."""
+    depths: dict[str, int] = {}
+    levels = defaultdict(list)
+    for uri in heights:
+        depths[uri] = 1 + max((depths[parent] for parent in parents[uri]), default=-1)
+        levels[depths[uri]].append(uri)
+    corners: dict[str, tuple[int, int]] = {}
+    y = 40
+    for _, level in sorted(levels.items()):
+        wishes = {uri: mean([corners[p][0] for p in parents[uri]] or [0]) for uri in level}
+        x = GAP
+        for uri in sorted(level, key=wishes.__getitem__):
+            x = max(x, int(wishes[uri]))
+            corners[uri] = (x, y)
+            x += WIDTH + GAP
+        y += max(heights[uri] for uri in level) + LEVEL_GAP
+    return corners
+
+
+def _xml(text: str) -> str:
+    return escape(re.sub("[\x00-\x1f\ufffe\uffff]", " ", text))

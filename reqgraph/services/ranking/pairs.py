@@ -1,0 +1,100 @@
+"""Shortlists of (row, column) pairs. Products are taken in blocks, so nothing holds all pairs."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from reqgraph.services.text.vectors import Array, Matrix
+
+BLOCK_CELLS = 4_000_000
+
+
+class Pairs(NamedTuple):
+    """Pairs in row order; a feature is an array with one value a pair."""
+
+    rows: Array
+    columns: Array
+    shape: tuple[int, int]
+
+    @classmethod
+    def of(cls, matrix: Matrix) -> "Pairs":
+        cells = matrix.sorted_indices().tocoo()
+        return cls(cells.row, cells.col, matrix.shape)
+
+    def matrix(self, values: Array) -> Matrix:
+        found = sparse.csr_array((values, (self.rows, self.columns)), shape=self.shape)
+        found.eliminate_zeros()
+        return found
+
+    def take(self, matrix: Matrix) -> Array:
+        found: Array = matrix[self.rows, self.columns]
+        return found
+
+    def product(self, left: Matrix, right: Matrix, groups: Array | None = None) -> Array:
+        """`left @ right` at each pair. With `groups`, the best of the columns in each group."""
+        values = np.zeros(len(self.rows), np.float32)
+        for start, block in _blocks(left, right):
+            first, last = np.searchsorted(self.rows, (start, start + block.shape[0]))
+            if groups is None:
+                dense = block.toarray()
+            else:
+                cells, dense = block.tocoo(), np.zeros((block.shape[0], self.shape[1]), np.float32)
+                flat = cells.row.astype(np.int64) * self.shape[1] + groups[cells.col]
+                np.maximum.at(dense.reshape(-1), flat, cells.data)
+            values[first:last] = dense[self.rows[first:last] - start, self.columns[first:last]]
+        return values
+
+    def row_best(self, values: Array) -> Array:
+        best = np.zeros(self.shape[0], values.dtype)
+        np.maximum.at(best, self.rows, values)
+        return best
+
+    def relative(self, values: Array) -> Array:
+        """About 1 for a typical row's best pair: halfway, on a log scale, between each row
+        scaled by its own best (which hides a weak row) and all by the mean (which favours long ones)."""
+        best = self.row_best(values)
+        scaled: Array = values / (np.sqrt(best[self.rows] * best.mean()) + 1e-9)
+        return scaled
+
+
+def ranks(groups: Array, values: Array) -> Array:
+    """Each value's place in its group, from 0 for the largest. Equal values share a place."""
+    order = np.lexsort((-values, groups))
+    index = np.arange(len(order))
+    new_group = np.diff(groups[order], prepend=-1) != 0
+    new_value = new_group | (np.diff(values[order], prepend=0) != 0)
+    starts = [np.maximum.accumulate(np.where(new, index, 0)) for new in (new_value, new_group)]
+    places = np.empty_like(index)
+    places[order] = starts[0] - starts[1]
+    return places
+
+
+def nearest(
+    left: Matrix,
+    right: Matrix,
+    count: int,
+    *,
+    but_self: bool = False,
+    done: Callable[[int], None] | None = None,
+) -> Matrix:
+    """The `count` largest positive cells in each row of `left @ right`."""
+    kept = []
+    for start, block in _blocks(left, right):
+        dense = block.toarray()
+        if but_self:
+            np.fill_diagonal(dense[:, start:], 0)
+        if count < dense.shape[1]:
+            np.put_along_axis(dense, np.argpartition(-dense, count)[:, count:], 0, axis=1)
+        kept.append(sparse.csr_array(dense))
+        if done:
+            done(start + len(dense))
+    return sparse.vstack(kept, format="csr")
+
+
+def _blocks(left: Matrix, right: Matrix) -> Iterator[tuple[int, Matrix]]:
+    right = right.tocsr()
+    step = max(1, BLOCK_CELLS // max(right.shape[1], 1))
+    for start in range(0, left.shape[0], step):
+        yield start, left[start : start + step] @ right

@@ -1,0 +1,1 @@
+"""Text as terms, shared by the services."""

@@ -1,0 +1,1 @@
+"""Proposals of the code that implements or verifies each requirement."""

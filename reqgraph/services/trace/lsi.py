@@ -1,0 +1,75 @@
+"""Latent semantic indexing with a formal context, after Al-Msie'deen's YamenTrace (2023)."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.sparse.linalg import svds
+
+from reqgraph.kg.store import Graph
+from reqgraph.ontology.batch import Batch, Claim
+from reqgraph.progress import Progress
+from reqgraph.services.poset.concepts import add_poset
+from reqgraph.services.service import Options
+from reqgraph.services.text.vectors import Array, Matrix, Vocabulary
+from reqgraph.services.trace.corpus import read_corpus, wording
+from reqgraph.services.trace.evidence import Words
+
+THRESHOLD = 0.70
+TOPICS = 6  # as in the paper's worked example
+NOT_IN_CLASS_DOCUMENTS = ("type", "string")
+
+
+def propose(graph: Graph, options: Options, progress: Progress) -> Batch:
+    corpus, batch = read_corpus(graph), Batch()
+    terms, requirements = corpus.terms, corpus.requirements
+    rejected = {(link.source, link.target) for link in corpus.settled if link.status == "rejected"}
+    for done, (relation, files) in enumerate(corpus.pools.items()):
+        progress("Indexing", done, len(corpus.pools))
+        units = [
+            unit._replace(
+                entries=[e for e in unit.entries if e.field not in NOT_IN_CLASS_DOCUMENTS]
+            )
+            for file in files
+            for unit in file.targets
+        ]
+        texts = [[t for e in u.entries for t in terms.of(e.text) * e.times] for u in units]
+        vocabulary, words = Vocabulary(texts), [Words(unit, terms) for unit in units]
+        queries = vocabulary.counts([terms.of(wording(r)) for r in requirements])
+        rows = similarities(vocabulary.counts(texts), queries, options.topics or TOPICS)
+        links = []
+        for requirement, cosines in zip(requirements, rows, strict=True):
+            spellings = dict(reversed(terms.spelled(wording(requirement))))
+            for column in np.flatnonzero(is_similar(cosines)):
+                target, score = units[column].node.uri, round(float(cosines[column]), 3)
+                reasons = words[column].explain(dict.fromkeys(spellings, 1.0), spellings)
+                evidence = "; ".join([f"cosine {score:.2f} in topic space", *reasons])
+                if (requirement.uri, target) not in rejected:
+                    links.append(Claim(requirement.uri, relation, target, evidence, score))
+        batch.links += links
+        if relation == "implementedBy":
+            context = [(link.source, link.target) for link in links]
+            add_poset(batch, "trace", "lsi", requirements, [unit.node for unit in units], context)
+    progress("Indexing", len(corpus.pools), len(corpus.pools))
+    return batch
+
+
+def similarities(documents: Matrix, queries: Matrix, topics: int) -> Iterator[Array]:
+    """Each query's cosine with every document, once folded into the first `topics` topics."""
+    counts = documents.astype(float)
+    if topics < min(counts.shape) and counts.nnz:
+        left, strengths, right = svds(counts, topics, rng=0)
+    else:
+        left, strengths, right = np.linalg.svd(counts.toarray(), full_matrices=False)
+    real = strengths > 1e-6 * strengths.max(initial=0)
+    points = _directions(left[:, real])
+    return (points @ query for query in _directions(queries @ right[real].T / strengths[real]))
+
+
+def is_similar(cosines: Array) -> Array:
+    """The paper's step from the similarity matrix to the formal context."""
+    return cosines >= THRESHOLD
+
+
+def _directions(vectors: Array) -> Array:
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return np.where(lengths > 1e-9, vectors / (lengths + 1e-30), 0)
