@@ -20,8 +20,9 @@ from scipy import sparse
 from reqgraph import Project
 from reqgraph.kg.stores import open_store
 from reqgraph.services.ranking.labels import Labels
-from reqgraph.services.ranking.learning import Model, decision_signals, prior_logits, rank
+from reqgraph.services.ranking.learning import Model, prior_logits, rank
 from reqgraph.services.ranking.logistic import fit
+from reqgraph.services.ranking.votes import decision_signals
 from reqgraph.services.text.vectors import rarity, unit
 from reqgraph.services.trace.corpus import read_corpus
 from reqgraph.services.trace.features import candidates
@@ -31,7 +32,7 @@ from reqgraph.services.trace.rank import WEIGHTS
 
 PRIOR_STIFFNESS = 0.05  # against a loss in which all of the true links together weigh 1
 DECISION_STIFFNESS = 0.003
-TRAINING_SEEDS, TEST_SEEDS = range(100, 106), range(200, 210)
+TRAINING_SEEDS, TEST_SEEDS = range(100, 106), range(200, 220)
 
 
 class Set:
@@ -103,7 +104,8 @@ def train(sets):
         for seed in TRAINING_SEEDS:
             rows = one.draw(seed, 0.2)
             found, labels = one.shortlist(one.gold & rows, first & ~one.gold & rows)
-            signals, _ = decision_signals(found, labels, prior_logits(found, prior))
+            logits = prior_logits(found, prior)
+            signals, _ = decision_signals(found.pairs, found.strength, found.voters, labels, logits)
             unseen = ~rows[found.pairs.rows, 0]
             truth = found.pairs.take(one.gold)[unseen]
             weight = 1 / truth.sum() / len(sets) / len(TRAINING_SEEDS)

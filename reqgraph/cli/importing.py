@@ -88,9 +88,7 @@ def retire(context: typer.Context, source: str, as_json: Json = False) -> None:
     if as_json:
         print_json(report)
     else:
-        say(
-            f"Retired {source} and its {count(report.retired, 'item')}. Import it again to undo that."
-        )
+        say(f"Retired {source} ({count(report.retired, 'item')}). An import brings it back.")
 
 
 @app.command()

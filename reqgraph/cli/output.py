@@ -1,4 +1,4 @@
-"""Printing. Users' text never reaches the terminal as control codes, or a spreadsheet as a formula."""
+"""Printing. Users' text is never a control code in a terminal or a formula in a spreadsheet."""
 
 import csv
 import re

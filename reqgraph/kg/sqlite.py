@@ -196,7 +196,7 @@ class _Transaction:
     def _select(
         self, columns: str, table: str, among: dict[str, Names], conditions: dict[str, Any]
     ) -> Iterable[Any]:
-        """`among` lists its most selective column first; `+` keeps SQLite off the others' indexes."""
+        """`among` has its most selective column first; `+` keeps SQLite off other indexes."""
         given = [(column, values) for column, values in among.items() if values is not None]
         tests = {
             f"{'+' if place else ''}{column} {AMONG}": _json(list(values))

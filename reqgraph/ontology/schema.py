@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from pyoxigraph import BlankNode, Quad, RdfFormat, parse
 
@@ -226,4 +227,5 @@ def _spellings(axioms: _Axioms, stored: Mapping[str, str]) -> dict[str, tuple[st
 
 def _fold(spelling: str) -> str:
     """`is implemented by`, `IMPLEMENTED_BY` and `rg:implementedBy` are one name."""
-    return re.sub(r"[\W_]+", "", spelling.casefold().removeprefix("rg:")).removeprefix("is")
+    plain = normalize("NFKC", spelling).casefold().removeprefix("rg:")
+    return re.sub(r"[\W_]+", "", plain).removeprefix("is")

@@ -13,7 +13,7 @@ from reqgraph.services.service import SERVICES, Options, Service
 
 
 class Analysis(NamedTuple):
-    """`proposed` counts the service's open proposals; `added` and `withdrawn` the change in them."""
+    """`proposed` counts the service's open proposals; `added` and `withdrawn` how they changed."""
 
     service: str
     method: str

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
+from unicodedata import normalize
 
 from reqgraph.errors import ReqgraphError
 from reqgraph.kg.store import Graph
@@ -92,4 +93,6 @@ def _spellings(node: Node) -> Iterator[str]:
 
 
 def _fold(name: str) -> str:
-    return name.casefold().replace("\\", "/").replace("::", ".").removeprefix("./")
+    return (
+        normalize("NFKC", name).casefold().replace("\\", "/").replace("::", ".").removeprefix("./")
+    )

@@ -37,7 +37,8 @@ class _Rehearsal(Exception):  # noqa: N818
 class Project:
     """The project in `folder`, which the first import creates.
 
-    Decisions are made as `user`. Sources are named relative to `root`, by default the folder's parent.
+    Decisions are made as `user`. Sources are named by their path from `root`, which is by default
+    the folder's parent.
     """
 
     def __init__(
@@ -155,7 +156,7 @@ class Project:
         return self._decide(lambda e: records.find_links(e.graph, ids), "rejected", note)
 
     def undo(self, *ids: str, note: str = "") -> list[LinkRecord]:
-        """Take back each link's last decision. A link made by hand then goes, and is not returned."""
+        """Take back each link's last decision. One made by hand goes, and is not returned."""
         return self._decide(lambda e: records.find_links(e.graph, ids), "undone", note)
 
     def link(self, source: str, relation: str, target: str, *, note: str = "") -> LinkRecord:
@@ -197,7 +198,7 @@ class Project:
         return self.query("sparql", saved_question(question).text("sparql", parameters), parameters)
 
     def poset(self, path: Location, *, over: Literal["approved", "lsi"] = "approved") -> None:
-        """Draw the AOC-poset as SVG: built now over facts, or as the last LSI analysis stored it."""
+        """Draw the AOC-poset as SVG: built now over facts, or as LSI last stored it."""
         if Path(path).suffix.lower() != ".svg":
             raise ReqgraphError(f"{path}: the name must end in .svg.")
         notes = []

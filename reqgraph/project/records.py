@@ -28,7 +28,7 @@ class Requirement(NamedTuple):
 
 
 class LinkRecord(NamedTuple):
-    """`source` and `target` are keys. `evidence` is a prediction's reasons, or where a file states it."""
+    """The ends are keys. `evidence` has a prediction's reasons, or where a file states the link."""
 
     id: str
     source: str
@@ -115,7 +115,7 @@ def find_links(graph: Graph, ids: Collection[str]) -> list[Link]:
     links = graph.links(ids=ids, retired=None)
     if missing := set(ids) - {link.id for link in links}:
         raise ReqgraphError(
-            f"No link has the id {', '.join(sorted(missing)[:5])}. `reqgraph list links` shows the ids."
+            f"No link has the id {', '.join(sorted(missing)[:5])}. See `reqgraph list links`."
         )
     return links
 

@@ -18,7 +18,7 @@ class SourceStatus(NamedTuple):
 
 
 class ProjectStatus(NamedTuple):
-    """`implemented` and `verified` count requirements by their declared and approved links alone."""
+    """`implemented` and `verified` count requirements by declared and approved links alone."""
 
     sources: list[SourceStatus]
     nodes: dict[str, int]

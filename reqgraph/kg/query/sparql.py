@@ -72,7 +72,7 @@ def select(path: Path, text: str, parameters: Mapping[str, Any]) -> tuple[list[s
 
 
 def _bind(text: str, parameters: Mapping[str, Any]) -> str:
-    """Oxigraph's own substitution works only for selected variables, so `$name` becomes a literal."""
+    """Oxigraph substitutes only selected variables, so each `$name` is written as a literal."""
     unused = set(parameters)
 
     def replace(token: re.Match[str]) -> str:

@@ -47,10 +47,10 @@ def read_header(row: Row, kind: TableKind | None, mapping: Mapping[str, str]) ->
     headings = [fold(cell) for cell in row.cells]
     links, items = (_assign(headings, ALIASES[k], mapping) for k in ("links", "requirements"))
     has_text = "text" in items or "title" in items
-    if kind != "requirements" and links.keys() >= ALIASES["links"].keys():
-        # A requirement table, too, may have the columns Source, Type and Target.
-        if kind or not has_text or headings[links["relation"]] not in ("type", "link"):
-            return Header(row, "links", {field: links[field] for field in ALIASES["links"]})
+    has_ends = kind != "requirements" and links.keys() >= ALIASES["links"].keys()
+    # A requirement table, too, may have the columns Source, Type and Target.
+    if has_ends and (kind or not has_text or headings[links["relation"]] not in ("type", "link")):
+        return Header(row, "links", {field: links[field] for field in ALIASES["links"]})
     return Header(row, "requirements", items) if has_text and kind != "links" else None
 
 

@@ -73,11 +73,8 @@ def _body(batch: Batch, place: str, sheet: Sheet, header: Header) -> list[Row]:
     headings = header.row.cells
     used = ", ".join(f"{field} = {headings[at]!r}" for field, at in header.fields.items())
     batch.notes.append(f"{place}: {header.kind} with {used}")
-    if sheet.encoding and not sheet.encoding.lower().startswith("utf"):
-        if not all(cell.isascii() for row in sheet.rows for cell in row.cells):
-            batch.notes.append(
-                f"{place}: read as {sheet.encoding}. If letters look wrong, save it as UTF-8."
-            )
+    if sheet.encoding:
+        batch.notes.append(f"{place}: read as {sheet.encoding}. If letters look wrong, use UTF-8.")
     start = sheet.rows.index(header.row)
     batch.problems += [
         Problem(f"{place}, row {row.number}", "it stands above the header")

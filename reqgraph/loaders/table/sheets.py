@@ -29,7 +29,7 @@ class Row(NamedTuple):
 
 
 class Sheet(NamedTuple):
-    """`rows` leaves out the empty ones. A text file has one sheet, with no name."""
+    """A text file has one sheet, with no name, and an `encoding` if that had to be guessed."""
 
     name: str
     rows: list[Row]
@@ -52,7 +52,8 @@ def read_sheets(path: Path, header_score: Callable[[list[str]], int]) -> list[Sh
 
     first_line = text.partition("\n")[0]
     separator = max(",;\t|", key=lambda s: (fit(s), first_line.count(s)))
-    return [Sheet("", list(_records(path, text, separator)), encoding)]
+    certain = text.isascii() or encoding.lower().startswith("utf")
+    return [Sheet("", list(_records(path, text, separator)), "" if certain else encoding)]
 
 
 def _records(path: Path, text: str, separator: str) -> Iterator[Row]:
@@ -68,7 +69,7 @@ def _records(path: Path, text: str, separator: str) -> Iterator[Row]:
         if "limit" in str(error):
             why = f"a cell is longer than the limit of {CELL_CHARACTERS:,} characters"
         else:
-            why = 'a quoted cell does not end at a separator. Close it, and write "" for a quote in it'
+            why = 'a quote is not closed at the end of its cell. Write "" for a quote in a cell'
         raise ReqgraphError(f"{path}, line {line}: {why}.") from error
 
 
@@ -79,7 +80,7 @@ def _workbook(path: Path) -> list[Sheet]:
         if unpacked > UNPACKED_MEGABYTES * 1_000_000:
             raise ReqgraphError(f"{path} unpacks to over the limit of {UNPACKED_MEGABYTES:,} MB.")
         data.seek(0)
-        book = CalamineWorkbook.from_filelike(data)
+        book = CalamineWorkbook.from_filelike(data, load_merged_cells=False)
         grids = {n: book.get_sheet_by_name(n).to_python(False) for n in book.sheet_names}
     except (CalamineError, zipfile.BadZipFile) as error:
         raise ReqgraphError(f"{path} is damaged, locked or no xlsx workbook: {error}.") from error

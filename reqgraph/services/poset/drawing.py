@@ -87,7 +87,7 @@ def _lines(concept: Node, members: list[Node]) -> list[Line]:
 
 
 def _layout(heights: dict[str, int], parents: dict[str, list[str]]) -> dict[str, tuple[int, int]]:
-    """Each box one level under its lowest parent, and as near its parents' middle as there is room."""
+    """Each box one level under its lowest parent, as near its parents' middle as it fits."""
     depths: dict[str, int] = {}
     levels = defaultdict(list)
     for uri in heights:

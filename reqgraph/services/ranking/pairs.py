@@ -1,6 +1,6 @@
 """Shortlists of (row, column) pairs. Products are taken in blocks, so nothing holds all pairs."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -52,8 +52,11 @@ class Pairs(NamedTuple):
         return best
 
     def relative(self, values: Array) -> Array:
-        """About 1 for a typical row's best pair: halfway, on a log scale, between each row
-        scaled by its own best (which hides a weak row) and all by the mean (which favours long ones)."""
+        """Values scaled to about 1 for a typical row's best pair.
+
+        A row's own best as the scale would hide a weak row, and the mean of all would favour long
+        ones, so the scale lies between the two.
+        """
         best = self.row_best(values)
         scaled: Array = values / (np.sqrt(best[self.rows] * best.mean()) + 1e-9)
         return scaled
@@ -71,25 +74,14 @@ def ranks(groups: Array, values: Array) -> Array:
     return places
 
 
-def nearest(
-    left: Matrix,
-    right: Matrix,
-    count: int,
-    *,
-    but_self: bool = False,
-    done: Callable[[int], None] | None = None,
-) -> Matrix:
+def nearest(left: Matrix, right: Matrix, count: int) -> Matrix:
     """The `count` largest positive cells in each row of `left @ right`."""
     kept = []
-    for start, block in _blocks(left, right):
+    for _, block in _blocks(left, right):
         dense = block.toarray()
-        if but_self:
-            np.fill_diagonal(dense[:, start:], 0)
         if count < dense.shape[1]:
             np.put_along_axis(dense, np.argpartition(-dense, count)[:, count:], 0, axis=1)
         kept.append(sparse.csr_array(dense))
-        if done:
-            done(start + len(dense))
     return sparse.vstack(kept, format="csr")
 
 

@@ -41,9 +41,12 @@ def unit(counts: Matrix, weights: Array) -> Matrix:
     """Rows of damped, weighted counts with length 1."""
     rows = counts.log1p()
     rows.data *= weights[rows.indices]
-    rows.data /= np.repeat(np.sqrt(rows.power(2).sum(axis=1)) + 1e-9, np.diff(rows.indptr))
     rows.eliminate_zeros()
-    return rows
+    return normalised(rows)
+
+
+def normalised(rows: Matrix) -> Matrix:
+    return sparse.diags_array(1 / (np.sqrt(rows.power(2).sum(axis=1)) + 1e-9), format="csr") @ rows
 
 
 def bm25(counts: Matrix) -> Matrix:

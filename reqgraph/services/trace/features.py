@@ -3,8 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from reqgraph.services.ranking.learning import Candidates, find_voters
+from reqgraph.services.ranking.learning import Candidates
 from reqgraph.services.ranking.pairs import Pairs, nearest, ranks
+from reqgraph.services.ranking.votes import find_voters
 from reqgraph.services.text.vectors import Array, Matrix, Vocabulary, bm25, rarity, unit
 from reqgraph.services.trace.corpus import wording
 from reqgraph.services.trace.pool import Pool
@@ -15,6 +16,7 @@ VOTED = 30  # further files, linked to similar requirements
 TERMS_PER_LINK = 6.5  # a sentence has one or two links, and a use case of 65 terms has ten
 FEW_FILES = 10  # so few files are taken to be half of a system
 CLEAR_MATCH = 0.15  # below this cosine with its best file, a requirement may have no code at all
+PLAIN_MATCH = 0.5  # from this cosine it has a link, however short it is and however few the files
 SAME_SYSTEM = 0.25  # the cosine that a quarter of the requirements reach with their own code
 TRAITS = 40
 OVERALL_MATCH = {
@@ -48,9 +50,10 @@ def candidates(pool: Pool) -> Candidates | None:
     lengths, files = pool.asked.sum(axis=1), len(pool.files)
     # However long a requirement is, it is not linked to over half of the files.
     links = clarity * lengths / (TERMS_PER_LINK + 2 * lengths / files)
-    expected = float(links.sum()) * files / (files + FEW_FILES)
+    plain = np.minimum(best / PLAIN_MATCH, 1) ** 2
+    expected = float(np.maximum(links * files / (files + FEW_FILES), plain).sum())
     belief = min(float(np.quantile(best, 0.75)) / SAME_SYSTEM, 1) ** 2
-    return Candidates(pairs, features, expected, belief, voters, _traits(pool))
+    return Candidates(pairs, features, match**3, expected, belief, voters, _traits(pool))
 
 
 def _matches(pool: Pool, pairs: Pairs, whole: Matrix, names: Matrix) -> dict[str, Array]:
