@@ -46,7 +46,7 @@ def link(
     note: Note = "",
     as_json: Json = False,
 ) -> None:
-    """Add a link by hand, as in: link PAY-3 implementedBy LimitPolicy."""
+    """Add a link by hand. For example: link PAY-3 implementedBy LimitPolicy"""
     _print([open_project(context).link(source, relation, target, note=note)], as_json)
 
 

@@ -42,7 +42,7 @@ def list_(
     suspect: Annotated[bool, typer.Option("--suspect", help="Only suspect links.")] = False,
     as_json: Json = False,
 ) -> None:
-    """List the requirements, or the links with the best proposals first."""
+    """List the requirements or the links."""
     project = open_project(context)
     if what == "links":
         links = project.links(status=status, relation=relation, suspect=suspect or None)
@@ -66,7 +66,7 @@ def show(
     ],
     as_json: Json = False,
 ) -> None:
-    """Show one item with its links, or one link with its evidence and history."""
+    """Show an item and its links, or a link and its history."""
     from reqgraph.project.records import LinkDetail
 
     detail = open_project(context).show(name)

@@ -65,7 +65,7 @@ def questions(
     name: Annotated[str | None, typer.Argument(help="Print this question's queries.")] = None,
     as_json: Json = False,
 ) -> None:
-    """List the saved questions, which cypher and sparql run with --saved."""
+    """List the saved questions. Run one with cypher or sparql --saved NAME."""
     found = [saved_question(name)] if name else saved_questions()
     if as_json:
         print_json(found)

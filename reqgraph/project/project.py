@@ -20,6 +20,7 @@ from reqgraph.ontology.schema import read_schema
 from reqgraph.progress import Progress, silent
 from reqgraph.project import records
 from reqgraph.project.analysis import Analysis, choose, run_service
+from reqgraph.project.bulk import bulk
 from reqgraph.project.importing import ImportReport, import_sources, retire_source
 from reqgraph.project.names import Names
 from reqgraph.project.records import ItemDetail, LinkDetail, LinkRecord, Requirement
@@ -56,6 +57,7 @@ class Project:
     def exists(self) -> bool:
         return self._store.exists()
 
+    @bulk()
     def import_(
         self,
         *paths: Location,
@@ -98,6 +100,7 @@ class Project:
         """Take a source out of the graph. Importing it again brings its decisions back."""
         return self._edit(lambda editor: retire_source(editor, source))
 
+    @bulk()
     def analyze(
         self,
         *only: str,

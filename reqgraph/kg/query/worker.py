@@ -1,6 +1,7 @@
 """The process that answers one query: a request on standard input, a reply on standard output."""
 
 import faulthandler
+import gc
 import json
 import os
 import sys
@@ -27,6 +28,7 @@ def answer(folder: Path, request: Request) -> Answer:
 
 
 def main() -> None:
+    gc.disable()  # one query, then the process ends
     with os.fdopen(os.dup(1), "w") as out:
         os.dup2(2, 1)  # what an engine prints must not end up in the reply
         reply: Answer | str

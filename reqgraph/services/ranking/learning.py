@@ -55,6 +55,7 @@ class Ranking(NamedTuple):
 def rank(candidates: Candidates, labels: Labels, model: Model) -> Ranking:
     pairs, belief = candidates.pairs, candidates.belief
     logits = prior_logits(candidates, model.prior)
+    chances = sigmoid(logits)
     decided = pairs.take(labels.right + labels.wrong) > 0
     if decided.any():
         signals, weights = decision_signals(
@@ -63,9 +64,8 @@ def rank(candidates: Candidates, labels: Labels, model: Model) -> Ranking:
         right = pairs.take(labels.right)
         learnt, merit = _learn(candidates, signals, logits, right, weights, model)
         experience = weights @ decided / (weights @ decided + HALF_TRUST)
-        logits = logits + min(merit, experience) * (learnt - logits)
+        chances += min(merit, experience) * (sigmoid(learnt) - chances)
         belief += experience * (1 - belief)
-    chances = sigmoid(logits)
     # Decided pairs take part in the cut, or it would sink with each decision and never end.
     above = (chances >= cut(chances)) & (belief * chances >= LOWEST_CHANCE)
     return Ranking(belief * chances, above & ~decided)
