@@ -69,7 +69,8 @@ def main(requirements, code):
         step("approve", ["approve", best.id], f"approve({best.id!r})")
         for language, query in queries.items():
             step(f"{language}, after a decision", *query)
-        step("analyze --method lsi", ["analyze", "--method", "lsi"], "analyze(method='lsi')")
+        lsi = ["analyze", "--method", "lsi", "--topics", "100"]
+        step("analyze, LSI, 100 topics", lsi, "analyze(method='lsi', topics=100)")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The tables are those of Al-Msie'deen, "Requirements Traceability" (YamenTrace), 2023."""
+"""The tables are those of the YamenTrace paper, doi:10.12785/ijcds/140123."""
 
 from xml.etree import ElementTree
 
@@ -124,3 +124,10 @@ def test_the_poset_over_approved_links_leaves_out_proposals(bank, write, tmp_pat
     bank.link("<b>&", "implementedBy", "CardFreezer")
     bank.poset(tmp_path / "facts.svg")
     assert drawn(tmp_path / "facts.svg") == {"approved-0", "<b>&", "CardFreezer"}
+
+
+def test_lsi_refuses_to_flood_a_project(bank, monkeypatch):
+    monkeypatch.setattr("reqgraph.services.trace.lsi.MOST_LINKS", 2)
+    with pytest.raises(ReqgraphError, match=r"over 2 links here\. Raise --topics"):
+        bank.analyze(method="lsi")
+    assert bank.links() == []

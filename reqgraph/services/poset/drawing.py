@@ -10,11 +10,13 @@ from reqgraph.kg.store import Graph, ends_of
 from reqgraph.ontology.batch import Node
 
 WIDTH, LINE, GAP, LEVEL_GAP, PADDING = 210, 16, 14, 56, 8
-LISTED, LETTERS = 6, 27
+LISTED, LETTERS, SCREEN = 6, 27, 1400
 STYLE = (
     "text{font:12px monospace;fill:#1f2933}.code{fill:#0b5394}.head{fill:#52606d}"
     "rect{fill:#f5f7fa;stroke:#7b8794}path{fill:none;stroke:#9aa5b1}"
 )
+
+Corners = dict[str, tuple[int, int]]
 
 
 class Line(NamedTuple):
@@ -86,18 +88,40 @@ def _lines(concept: Node, members: list[Node]) -> list[Line]:
     return lines
 
 
-def _layout(heights: dict[str, int], parents: dict[str, list[str]]) -> dict[str, tuple[int, int]]:
+def _layout(heights: dict[str, int], parents: dict[str, list[str]]) -> Corners:
+    """Unconnected groups of boxes stand side by side, in rows that fit a screen."""
+    groups = {uri: [uri] for uri in heights}
+    for uri in heights:
+        for parent in parents[uri]:
+            if groups[parent] is not groups[uri]:
+                groups[parent].extend(groups[uri])
+                groups.update(dict.fromkeys(groups[uri], groups[parent]))
+    order = {uri: place for place, uri in enumerate(heights)}
+    distinct = (group for uri, group in groups.items() if uri == group[0])
+    corners: Corners = {}
+    left, top, bottom = GAP, 40, 0
+    for group in sorted(distinct, key=len, reverse=True):
+        placed = _levels(sorted(group, key=order.__getitem__), heights, parents)
+        width = max(x for x, _ in placed.values()) + WIDTH + GAP
+        if left > GAP and left + width > SCREEN:
+            left, top = GAP, bottom + 2 * GAP
+        corners |= {uri: (left + x, top + y) for uri, (x, y) in placed.items()}
+        left, bottom = left + width, max(bottom, *(corners[u][1] + heights[u] for u in group))
+    return corners
+
+
+def _levels(group: list[str], heights: dict[str, int], parents: dict[str, list[str]]) -> Corners:
     """Each box one level under its lowest parent, as near its parents' middle as it fits."""
     depths: dict[str, int] = {}
     levels = defaultdict(list)
-    for uri in heights:
+    for uri in group:
         depths[uri] = 1 + max((depths[parent] for parent in parents[uri]), default=-1)
         levels[depths[uri]].append(uri)
-    corners: dict[str, tuple[int, int]] = {}
-    y = 40
+    corners: Corners = {}
+    y = 0
     for _, level in sorted(levels.items()):
         wishes = {uri: mean([corners[p][0] for p in parents[uri]] or [0]) for uri in level}
-        x = GAP
+        x = 0
         for uri in sorted(level, key=wishes.__getitem__):
             x = max(x, int(wishes[uri]))
             corners[uri] = (x, y)

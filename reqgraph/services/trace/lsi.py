@@ -1,10 +1,11 @@
-"""Latent semantic indexing with a formal context, after Al-Msie'deen's YamenTrace (2023)."""
+"""Latent semantic indexing with a formal context, after YamenTrace (doi:10.12785/ijcds/140123)."""
 
 from collections.abc import Iterator
 
 import numpy as np
 from scipy.sparse.linalg import svds
 
+from reqgraph.errors import ReqgraphError
 from reqgraph.kg.store import Graph
 from reqgraph.ontology.batch import Batch, Claim
 from reqgraph.progress import Progress
@@ -16,6 +17,7 @@ from reqgraph.services.trace.evidence import Words
 
 THRESHOLD = 0.70
 TOPICS = 6  # as in the paper's worked example
+MOST_LINKS = 100_000
 NOT_IN_CLASS_DOCUMENTS = ("type", "string")
 
 
@@ -35,12 +37,12 @@ def propose(graph: Graph, options: Options, progress: Progress) -> Batch:
         texts = [[t for e in u.entries for t in terms.of(e.text) * e.times] for u in units]
         vocabulary, words = Vocabulary(texts), [Words(unit, terms) for unit in units]
         queries = vocabulary.counts([terms.of(wording(r)) for r in requirements])
-        rows = similarities(vocabulary.counts(texts), queries, options.topics or TOPICS)
+        rows = _similar(similarities(vocabulary.counts(texts), queries, options.topics or TOPICS))
         links = []
-        for requirement, cosines in zip(requirements, rows, strict=True):
+        for requirement, similar in zip(requirements, rows, strict=True):
             spellings = dict(reversed(terms.spelled(wording(requirement))))
-            for column in np.flatnonzero(is_similar(cosines)):
-                target, score = units[column].node.uri, round(float(cosines[column]), 3)
+            for column, cosine in similar:
+                target, score = units[column].node.uri, round(cosine, 3)
                 reasons = words[column].explain(dict.fromkeys(spellings, 1.0), spellings)
                 evidence = "; ".join([f"cosine {score:.2f} in topic space", *reasons])
                 if (requirement.uri, target) not in rejected:
@@ -68,6 +70,17 @@ def similarities(documents: Matrix, queries: Matrix, topics: int) -> Iterator[Ar
 def is_similar(cosines: Array) -> Array:
     """The paper's step from the similarity matrix to the formal context."""
     return cosines >= THRESHOLD
+
+
+def _similar(rows: Iterator[Array]) -> list[list[tuple[int, float]]]:
+    """Few topics make a good share of all pairs similar, which a large project cannot hold."""
+    found, total = [], 0
+    for cosines in rows:
+        columns = np.flatnonzero(is_similar(cosines))
+        found.append(list(zip(columns.tolist(), cosines[columns].tolist(), strict=True)))
+        if (total := total + len(columns)) > MOST_LINKS:
+            raise ReqgraphError(f"LSI finds over {MOST_LINKS:,} links here. Raise --topics.")
+    return found
 
 
 def _directions(vectors: Array) -> Array:
