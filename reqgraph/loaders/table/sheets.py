@@ -80,7 +80,7 @@ def _workbook(path: Path) -> list[Sheet]:
         if unpacked > UNPACKED_MEGABYTES * 1_000_000:
             raise ReqgraphError(f"{path} unpacks to over the limit of {UNPACKED_MEGABYTES:,} MB.")
         data.seek(0)
-        book = CalamineWorkbook.from_filelike(data, load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(data, load_merged_cells=False)  # type: ignore[call-arg]
         grids = {n: book.get_sheet_by_name(n).to_python(False) for n in book.sheet_names}
     except (CalamineError, zipfile.BadZipFile) as error:
         raise ReqgraphError(f"{path} is damaged, locked or no xlsx workbook: {error}.") from error

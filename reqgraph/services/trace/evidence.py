@@ -50,7 +50,8 @@ class Words:
 
     def explain(self, weights: Mapping[str, float], spellings: Mapping[str, str]) -> list[str]:
         """The few entries that hold most of the requirement, each adding words to those before."""
-        left, reasons = {t: w for t, w in weights.items() if t in self.places}, []
+        left = {term: weight for term, weight in weights.items() if term in self.places}
+        reasons: list[str] = []
         while left and len(reasons) < SHOWN_PLACES:
             held: dict[int, float] = defaultdict(float)
             for term, weight in left.items():
