@@ -8,8 +8,9 @@ class ReqgraphError(Exception):
     """A request that cannot be met. The message names the place, the cause and the fix."""
 
 
-def suggest(word: str, known: Iterable[str]) -> str:
+def suggest(word: str, known: Iterable[str], *, listing: bool = True) -> str:
     """A sentence to end a message about an unknown `word` with."""
-    names = sorted(known)
-    close = get_close_matches(word, names, n=1, cutoff=0.75)
-    return f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(names)}."
+    names = {name.casefold(): name for name in sorted(known)}
+    if close := get_close_matches(word.casefold(), names, n=1, cutoff=0.75):
+        return f"Did you mean {names[close[0]]}?"
+    return f"Choose from: {', '.join(names.values())}." if listing and names else ""

@@ -45,8 +45,10 @@ def query(
         )
     if text == "-":
         text = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
-    text = saved_question(saved).text(language, parameters) if saved else text or ""
-    answer = open_project(context).query(language, text, parameters, limit=limit, timeout=timeout)
+    project = open_project(context)
+    if saved:
+        text, parameters = project.saved(language, saved, parameters)
+    answer = project.query(language, text or "", parameters, limit=limit, timeout=timeout)
     rows = [[row.get(column) for column in answer.columns] for row in answer.rows]
     if as_json:
         print_json(answer.rows)
@@ -56,6 +58,8 @@ def query(
         print_table(answer.columns, rows)
     else:
         say("No rows.")
+    for note in answer.notes:
+        say(note, fg="yellow", err=True)
     if answer.cut:
         say(f"Cut at {count(limit, 'row')}; there are more. Raise --limit.", fg="yellow", err=True)
 

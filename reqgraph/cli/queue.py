@@ -64,11 +64,13 @@ def _review(project: "Project", ids: Sequence[str]) -> list[str]:
                 if pressed[-1] != "s":
                     project.undo(ids[len(pressed) - 1])
                 message = f"no longer {VERDICTS[pressed.pop()]}"
-            elif key == "q" or not link:
+            elif key == "q" or not link or not detail:
                 return pressed
             elif key in VERDICTS:
-                if key != "s":
-                    (project.approve if key == "a" else project.reject)(link)
+                if key == "a":
+                    project.approve(link, basis=detail.basis)
+                elif key == "r":
+                    project.reject(link)
                 pressed.append(key)
                 message = f"{VERDICTS[key]} {link}"
         except ReqgraphError as error:

@@ -11,6 +11,7 @@ from reqgraph.kg.links import Link
 from reqgraph.ontology.batch import Node, Value
 from reqgraph.ontology.schema import RDF, RG, Schema
 
+OTHER_NAMES: tuple[str, ...] = ()
 LINK_PREFIX = "urn:reqgraph:link/"
 TYPE, LINK = NamedNode(RDF + "type"), NamedNode(RG + "Link")
 LINK_SOURCE, LINK_TARGET = NamedNode(RG + "linkSource"), NamedNode(RG + "linkTarget")

@@ -1,9 +1,11 @@
 """Which stored node each node of a new version is, and when an import needs the user's word."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Set
 from dataclasses import replace
 from shlex import quote
+
+import orjson
 
 from reqgraph.errors import ReqgraphError
 from reqgraph.kg.store import Graph
@@ -19,6 +21,10 @@ def carry_over(batch: Batch, stored: list[Node]) -> Batch:
         (lambda node: (node.id, node.kind, node.digest), True),
         (lambda node: (node.id, node.kind, node.part), False),
         (lambda node: (node.id, node.kind), True),
+        # Code's id holds its path or package, so code that moved is known by its name.
+        (lambda node: (node.text("name") or node.id, node.kind, node.digest), True),
+        (lambda node: (node.digest if node.text("path") else node.id, node.kind), True),
+        (lambda node: (node.text("name") or node.id, node.kind), True),
     ]
     free = {node.uri: node for node in sorted(stored, key=lambda node: node.retired)}
     taken = set(free)
@@ -51,18 +57,32 @@ def carry_over(batch: Batch, stored: list[Node]) -> Batch:
     )
 
 
-def check_not_renamed(graph: Graph, source: str, batch: Batch) -> None:
-    """A new source with most of another's keys may be that source under a new name."""
+def check_not_renamed(graph: Graph, source: str, batch: Batch, vanished: Collection[str]) -> None:
+    """A new source with most of another's keys may be that source under a new name.
+
+    So may a link table with most of the links of a source whose file has `vanished`.
+    """
     keys, kinds = {node.id for node in batch.nodes}, {node.kind for node in batch.nodes}
-    shared = {(node.source, node.id) for node in graph.nodes(ids=keys, kinds=kinds, brief=True)}
-    for other, count in Counter(name for name, _ in shared).most_common():
-        theirs = {node.id for node in graph.nodes(sources=[other], brief=True)}
-        if 2 * count > min(len(keys), len(theirs)):
-            raise ReqgraphError(
-                f"{source} shares {count} of its {len(keys)} keys with {other}. "
-                f"If it is a new version of that, add --source {quote(other)}. "
-                f"To keep both, add --source {quote(source)}."
-            )
+    alike = graph.nodes(ids=keys, kinds=kinds, retired=None, brief=True)
+    for other in sorted({node.source for node in alike}):
+        theirs = {node.id for node in graph.nodes(sources=[other], retired=None, brief=True)}
+        _ask_if_most(source, keys, other, theirs, "keys")
+    for listed in graph.nodes(kinds=["MentionList"], ids=() if keys else vanished):
+        stated = {tuple(mention[:3]) for mention in orjson.loads(listed.text("mentions"))}
+        _ask_if_most(
+            source, {mention[:3] for mention in batch.mentions}, listed.id, stated, "links"
+        )
+
+
+def _ask_if_most(
+    source: str, ours: Set[object], other: str, theirs: Set[object], what: str
+) -> None:
+    if 2 * len(ours & theirs) > min(len(ours), len(theirs)):
+        raise ReqgraphError(
+            f"{source} shares {len(ours & theirs)} of its {len(ours)} {what} with {other}. "
+            f"If it is a new version of that, add --source {quote(other)}. "
+            f"To keep both, add --source {quote(source)}."
+        )
 
 
 def check_not_gutted(source: str, leaving: int, present: int, what: str) -> None:

@@ -1,7 +1,7 @@
 """Bringing loaded files into the graph."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ from reqgraph.project.names import Names
 
 
 class Loaded(NamedTuple):
-    """`named` is true when the user chose the source's name."""
+    """`named`: the user chose the source's name. `vanished`: sources whose files are gone."""
 
     source: str
     named: bool
@@ -27,6 +27,7 @@ class Loaded(NamedTuple):
     location: str
     mapping: Mapping[str, str]
     batch: Batch
+    vanished: Collection[str] = ()
 
 
 @dataclass
@@ -46,7 +47,8 @@ class ImportReport:
 
 
 def source_records(graph: Graph) -> dict[str, Node]:
-    return {node.id: node for node in graph.nodes(kinds=["Source"])}
+    """Retired sources too: they keep their name and mapping for the day that they return."""
+    return {node.id: node for node in graph.nodes(kinds=["Source"], retired=None)}
 
 
 def import_sources(
@@ -66,21 +68,21 @@ def import_sources(
 
 def retire_source(editor: Editor, source: str) -> ImportReport:
     """As if an empty version had been imported."""
-    records = source_records(editor.graph)
+    records = {name: r for name, r in source_records(editor.graph).items() if not r.retired}
     if source not in records:
         raise ReqgraphError(f"No source is called {source}. {suggest(source, records)}")
     record = records[source]
     empty = Loaded(record.id, True, record.text("kind"), record.text("location"), {}, Batch())
     report = import_sources(editor, [empty], replace=True)
-    editor.delete_nodes([record.uri, mention_list(record.id, []).uri])
+    editor.put_nodes([record._replace(retired=True)])
     return report
 
 
 def _put_items(editor: Editor, file: Loaded, report: ImportReport, replace: bool) -> Loaded:
     stored = {node.uri: node for node in editor.graph.nodes(sources=[file.source], retired=None)}
     live = {uri: node for uri, node in stored.items() if not node.retired}
-    if not live and not file.named:
-        check_not_renamed(editor.graph, file.source, file.batch)
+    if not file.named and file.source not in source_records(editor.graph):
+        check_not_renamed(editor.graph, file.source, file.batch, file.vanished)
     batch = carry_over(file.batch, list(stored.values()))
     leaving = live.keys() - {node.uri for node in batch.nodes}
     if not replace:
@@ -94,16 +96,19 @@ def _put_items(editor: Editor, file: Loaded, report: ImportReport, replace: bool
     report.added += sum(node.uri not in live for node in batch.nodes)
     report.changed += sum(live.get(node.uri, node).digest != node.digest for node in batch.nodes)
     report.retired += len(leaving)
+    if decided := editor.graph.links(touching=leaving, statuses=["approved"], retired=True):
+        report.notes.append(f"{file.source}: approved links retired with an end: {len(decided)}")
     return file._replace(batch=batch)
 
 
 def _put_links(
     editor: Editor, files: Mapping[str, Loaded], report: ImportReport, replace: bool
 ) -> None:
-    """Resolve the files' mentions, and every other source's too if a name came or went."""
+    """Resolve the files' mentions, and every other source's too if a name may have changed."""
     graph, schema = editor.graph, editor.schema
     records = source_records(graph) | {name: _record(file) for name, file in files.items()}
-    affected = list(records if report.added or report.retired else files)
+    renamed = report.added or report.retired or any(file.kind == "code" for file in files.values())
+    affected = list(records if renamed else files)
     names = Names(graph, schema)
     for listed in graph.nodes(kinds=["MentionList"], ids=affected):
         source, file = listed.id, files.get(listed.id)
@@ -121,7 +126,8 @@ def _put_links(
                 link = new_link(schema, claim.source, claim.relation, claim.target)
                 stated[link.id] = (link, claim.evidence)
             if not replace and not file.batch.nodes:
-                check_not_gutted(source, len(before.keys() - stated.keys()), len(before), "links")
+                shown = {link.id for link in before.values() if not link.retired}
+                check_not_gutted(source, len(shown - stated.keys()), len(shown), "links")
             report.skipped += dangling
         links = declare(editor, source, stated, before)
         if file and (refused := [link.id for link in links if link.verdict == "rejected"]):

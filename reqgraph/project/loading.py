@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from shlex import quote
 
 import orjson
 
@@ -37,19 +38,35 @@ def load_paths(
     if source is not None and (len(locations) != 1 or not source.strip()):
         raise ReqgraphError("--source gives one name to one path.")
     by_location = {record.text("location"): name for name, record in records.items()}
+    vanished = [name for place, name in by_location.items() if not (root / place).exists()]
     files = []
     for location, path in locations.items():
         name = source or (location if location in records else by_location.get(location, location))
         earlier = records[name].properties if name in records else {}
         same_file = earlier.get("location") == location
         its_kind = kind or (str(earlier["kind"]) if same_file else kind_of(path))
+        if its_kind == "code" and not source and not earlier:
+            _check_apart(root, location, records)
         columns = mapping or orjson.loads(str(earlier.get("mapping", "{}")))
         batch = load(path, its_kind, name, schema, columns, progress)
         columns = columns if its_kind in TABLES else {}
-        files.append(Loaded(name, source is not None, its_kind, location, columns, batch))
+        files.append(Loaded(name, source is not None, its_kind, location, columns, batch, vanished))
     if mapping and not any(file.mapping for file in files):
         raise ReqgraphError("--map applies to tables only.")
     return files
+
+
+def _check_apart(root: Path, location: str, records: Mapping[str, Node]) -> None:
+    ours = (root / location).resolve()
+    for name, record in records.items():
+        theirs = (root / record.text("location")).resolve()
+        overlap = ours.is_relative_to(theirs) or theirs.is_relative_to(ours)
+        if overlap and record.text("kind") == "code" and not record.retired:
+            raise ReqgraphError(
+                f"{location} overlaps the source {name}, so code would be in the graph twice. "
+                f"Import {record.text('location')} again, or retire it first. "
+                f"To keep both, add --source {quote(location)}."
+            )
 
 
 def _location(root: Path, path: Path) -> str:

@@ -74,7 +74,7 @@ def declare(editor: Editor, source: str, stated: Stated, before: Mapping[str, Li
     withdrawn = [
         link._replace(stated_in={s: at for s, at in link.stated_in.items() if s != source})
         for link in before.values()
-        if link.id not in stated
+        if link.id not in stated and not link.retired  # that waits until its end returns
     ]
     links = [stored.get(link.id, link) for link, _ in stated.values()]
     editor.put_links(

@@ -14,6 +14,7 @@ from reqgraph.kg.export import export_rdf
 from reqgraph.kg.links import Link, Status, new_link
 from reqgraph.kg.query import ROW_LIMIT, TIME_LIMIT, Answer, Language, Request, run_query
 from reqgraph.kg.query.questions import saved_question
+from reqgraph.kg.query.spelling import unknown_names
 from reqgraph.kg.store import Graph, T, schema_of
 from reqgraph.kg.stores import open_store
 from reqgraph.ontology.schema import read_schema
@@ -150,9 +151,16 @@ class Project:
         """A node by its key, path or class name, or a link by its id."""
         return self._store.read(lambda graph: records.detail(graph, name))
 
-    def approve(self, *ids: str, note: str = "") -> list[LinkRecord]:
-        """Make links facts, or confirm suspect ones."""
-        return self._decide(lambda e: records.find_links(e.graph, ids), "approved", note)
+    def approve(self, *ids: str, note: str = "", basis: str | None = None) -> list[LinkRecord]:
+        """Make links facts, or confirm suspect ones. With the `basis` that `show` gave for a
+        link, refuse if an end has changed since."""
+
+        def find(editor: Editor) -> list[Link]:
+            if basis and any(records.link_detail(editor.graph, i).basis != basis for i in ids):
+                raise ReqgraphError("An end has changed since it was shown. Read it again.")
+            return records.find_links(editor.graph, ids)
+
+        return self._decide(find, "approved", note)
 
     def reject(self, *ids: str, note: str = "") -> list[LinkRecord]:
         """Refuse links; they are not proposed again."""
@@ -185,10 +193,11 @@ class Project:
         timeout: float = TIME_LIMIT,
     ) -> Answer:
         """Run a read-only query. Each `$name` in it stands for a parameter."""
-        self._store.read(lambda graph: graph.revision())
-        return run_query(
+        schema = self._store.read(schema_of)
+        answer = run_query(
             self.folder, Request(language, text, dict(parameters or {}), limit, timeout)
         )
+        return answer._replace(notes=unknown_names(schema, language, text))
 
     def cypher(self, text: str, /, **parameters: Any) -> Answer:
         return self.query("cypher", text, parameters)
@@ -198,7 +207,25 @@ class Project:
 
     def ask(self, question: str, /, **parameters: Any) -> Answer:
         """Answer a saved question."""
-        return self.query("sparql", saved_question(question).text("sparql", parameters), parameters)
+        return self.query("sparql", *self.saved("sparql", question, parameters))
+
+    def saved(
+        self, language: Language, question: str, parameters: Mapping[str, Any]
+    ) -> tuple[str, dict[str, Any]]:
+        """A saved question's query, and its `key` or `path` as the graph spells it."""
+        text = saved_question(question).text(language, parameters)
+
+        def spell(graph: Graph) -> dict[str, Any]:
+            schema, exact = schema_of(graph), dict(parameters)
+            if "key" in exact:
+                exact["key"] = (
+                    Names(graph, schema).one(str(exact["key"]), schema.kinds("Requirement")).id
+                )
+            if "path" in exact:
+                exact["path"] = Names(graph, schema).one(str(exact["path"]), ["CodeFile"]).part
+            return exact
+
+        return text, self._store.read(spell)
 
     def poset(self, path: Location, *, over: Literal["approved", "lsi"] = "approved") -> None:
         """Draw the AOC-poset as SVG: built now over facts, or as LSI last stored it."""

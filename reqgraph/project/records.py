@@ -8,7 +8,7 @@ import orjson
 
 from reqgraph.errors import ReqgraphError
 from reqgraph.kg.decisions import Decision, histories
-from reqgraph.kg.links import Link, Status
+from reqgraph.kg.links import Link, Status, basis_of
 from reqgraph.kg.store import Graph, ends_of, schema_of
 from reqgraph.ontology.batch import Node, Value
 from reqgraph.project.names import Names
@@ -60,13 +60,14 @@ class ItemDetail(NamedTuple):
 
 
 class LinkDetail(NamedTuple):
-    """`changed` has the ids of the ends that make the link suspect."""
+    """`changed` has the ids of the ends that make it suspect; `basis` stands for both texts."""
 
     link: LinkRecord
     source: Item
     target: Item
     changed: list[str]
     history: list[Decision]
+    basis: str
 
 
 def requirements(graph: Graph) -> list[Requirement]:
@@ -123,6 +124,9 @@ def find_links(graph: Graph, ids: Collection[str]) -> list[Link]:
 def detail(graph: Graph, name: str) -> ItemDetail | LinkDetail:
     if LINK_ID.fullmatch(name) and graph.links(ids=[name], retired=None):
         return link_detail(graph, name)
+    if log := histories(graph, [name]).get(name):
+        last = log[-1]
+        raise ReqgraphError(f"{last.statement} is no link since {last.by} undid it at {last.at}.")
     found = Names(graph, schema_of(graph)).one(name, retired=True)
     (node,) = graph.nodes(uris=[found.uri], retired=None)
     uris = [node.uri]
@@ -141,8 +145,9 @@ def link_detail(graph: Graph, link_id: str) -> LinkDetail:
         end.id for end, old in zip((source, target), then, strict=False) if end.digest != old
     ]
     (record,) = link_records(graph, [link])
+    history = histories(graph, [link.id])[link.id]
     return LinkDetail(
-        record, _item(source), _item(target), changed, histories(graph, [link.id])[link.id]
+        record, _item(source), _item(target), changed, history, basis_of(source, target)
     )
 
 

@@ -199,7 +199,7 @@ def test_the_word_service_is_still_a_name_and_a_text(lived_in):
     ],
 )
 def test_limits_say_when_they_cut(lived_in, language, three, endless):
-    assert lived_in.query(language, three, limit=2) == (["n"], [{"n": 1}, {"n": 2}], True)
+    assert lived_in.query(language, three, limit=2)[:3] == (["n"], [{"n": 1}, {"n": 2}], True)
     with pytest.raises(ReqgraphError, match="time limit of 1 s"):
         lived_in.query(language, endless, timeout=1)
     assert not lived_in.query(language, three, limit=3).cut
@@ -211,3 +211,15 @@ def test_another_engine_finds_the_same_in_the_export(lived_in, tmp_path):
     (question,) = [q for q in saved_questions() if q.name == "most-depended-on"]
     theirs = [(str(key), int(n)) for key, n in graph.query(question.sparql, initNs=PREFIXES)]
     assert theirs == [tuple(row.values()) for row in lived_in.ask(question.name).rows]
+
+
+def test_a_slip_is_not_answered_as_if_it_were_meant(lived_in):
+    (note,) = lived_in.cypher("MATCH (r:Requirement)-[:implementedBy]->() RETURN r").notes
+    assert note.endswith("Did you mean IMPLEMENTED_BY?")
+    assert "mean implementedBy?" in lived_in.sparql("ASK { ?r rg:implementedby ?c }").notes[0]
+    with pytest.raises(ReqgraphError, match="--param key="):
+        lived_in.sparql("SELECT ?text { ?r rg:id $key ; rg:text ?text }")
+    with pytest.raises(ReqgraphError, match="nothing is called NOPE"):
+        lived_in.ask("code-for", key="NOPE")
+    assert lived_in.ask("requirements-in", path="LimitPolicy.java").rows[0]["id"] == "PAY-3"
+    assert len(lived_in.sparql("SELECT * { $s $p $o } LIMIT $n", n=2).rows) == 2

@@ -17,6 +17,8 @@ from reqgraph.ontology.batch import Mention
         ("@requirement 12 gives up after 30 tries of UC1", "12", "UC1"),
         ("@satisfies{REQ-1} @verifies [REQ-2], [REQ-3]", "REQ-1 REQ-2 REQ-3", ""),
         ("Requirement: #7.", "7", ""),
+        ("Requirements: 2 GB of RAM", "", ""),
+        ("Requirements: 2 and 3", "2 3", ""),
         ("Implements: AUTH-LOGIN,\n * REQ-2", "AUTH-LOGIN REQ-2", ""),
         ("@relation(SRS-1, SRS-2, scope=file)", "SRS-1 SRS-2", ""),
         ("Implements: the retry logic", "", ""),

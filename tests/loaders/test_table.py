@@ -157,3 +157,29 @@ def test_size_limits_hold_packed_and_unpacked(write, tmp_path, monkeypatch):
         archive.writestr("sheet", "x" * 1_000_001)
     with pytest.raises(ReqgraphError, match="unpacks to over"):
         load(tmp_path / "t.xlsx")
+
+
+def test_a_quote_in_a_typed_tsv_is_text_or_is_asked_about(write):
+    typed = 'id\ttext\nA\t"Save" stores it\nB\tA 5" screen\n'
+    assert texts(load(write("t.tsv", typed))) == {"A": '"Save" stores it', "B": 'A 5" screen'}
+    with pytest.raises(ReqgraphError, match="row 2: a cell starts with a quote"):
+        load(write("t.tsv", 'id\ttext\nA\t"Save it\nB\tOther\nC\tA screen of 5"\n'))
+
+
+def test_of_repeated_columns_the_filled_one_counts(write):
+    batch = load(write("t.csv", "ID,Title,Title\nA,Epic,\nB,,Story\n"))
+    assert texts(batch) == {"A": "Epic", "B": "Story"}
+
+
+def test_people_are_not_stored(tmp_path):
+    path = workbook(
+        tmp_path / "t.xlsx",
+        Team=[["ID", "Name"], [1, "somebody"]],
+        Spec=[["ID", "Text", "Business Owner", "Tested by", "E-mail address"], ["A", "a", *"xyz"]],
+    )
+    assert [node.properties for node in load(path).nodes] == [{"text": "a", "row": 2}]
+
+
+def test_a_link_table_may_have_a_description(write):
+    batch = load(write("l.csv", "source,type,target,description\nA,requires,B,because\n"))
+    assert (len(batch.nodes), len(batch.mentions)) == (0, 1)

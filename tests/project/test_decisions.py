@@ -130,3 +130,10 @@ def test_any_history_agrees_with_a_simple_model(tmp_path, steps):
         shown = present and (verdicts or declared_at is not None)
         expected = [(status, since not in (None, wording))] if shown else []
         assert [(link.status, link.suspect) for link in project.links()] == expected
+
+
+def test_nobody_approves_a_text_that_they_have_not_seen(bank, proposal, write):
+    seen = bank.show(proposal.id).basis
+    bank.import_(write("reqs.csv", REQUIREMENTS.replace("a card", "all cards")))
+    with pytest.raises(ReqgraphError, match="changed since it was shown"):
+        bank.approve(proposal.id, basis=seen)

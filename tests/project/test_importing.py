@@ -156,3 +156,44 @@ def test_a_source_file_that_does_not_parse_stops_nothing(bank, write, tmp_path):
     report = bank.import_(tmp_path / "src")
     assert report.nodes["CodeFile"] == len(CODE) + 1
     assert ["Broken.java" in problem.where for problem in report.skipped] == [True]
+
+
+def test_moved_files_keep_their_links(bank, write, tmp_path):
+    write("src/lock.c", "void lock(void) {}")
+    write("src/pay.py", "class Pay: ...")
+    bank.import_(tmp_path / "src")
+    ids = {bank.link("R-1", "implementedBy", name).id for name in ("lock.c", "pay.Pay")}
+    for name in ("lock.c", "pay.py"):
+        (tmp_path / "src" / name).rename(tmp_path / "src/auth" / name)
+    bank.import_(tmp_path / "src")
+    assert {(k.target, k.id in ids, k.suspect) for k in bank.links()} == {
+        ("auth/lock.c", True, False),
+        ("auth.pay.Pay", True, False),
+    }
+
+
+def test_a_retired_source_returns_under_its_name_with_its_doubts(project, write):
+    spec, code = write("v1.csv", "id,Wish\nA-1,Use 5 mW.\n"), write("a.py", "# A-1\n")
+    project.import_(spec, source="spec", mapping={"text": "Wish"})
+    project.import_(code)
+    project.import_(write("v1.csv", "id,Wish\nA-1,Use 5 MW.\n"))
+    for name in ("spec", "a.py"):
+        project.retire(name)
+    assert project.links() == project.status().sources == []
+    assert project.import_(spec).sources == ["spec"] and project.links() == []
+    project.import_(code)
+    assert [link.suspect for link in project.links()] == [True]
+
+
+def test_in_python_nesting_is_meaning_and_its_width_is_not(project, write):
+    project.import_(write("a.py", "if x:\n  log()\n  lock()\n"))
+    assert project.import_(write("a.py", "if x:\n    log()\n\n    lock()\n")).changed == 0
+    assert project.import_(write("a.py", "if x:\n    log()\nlock()\n")).changed == 1
+
+
+def test_a_renamed_link_table_and_a_folder_within_a_source_are_asked_about(bank, write, tmp_path):
+    bank.import_(write("l.csv", HEAD + "R-2,requires,R-1\n"))
+    with pytest.raises(ReqgraphError, match=r"1 links with l\.csv"):
+        bank.import_((tmp_path / "l.csv").rename(tmp_path / "links.csv"))
+    with pytest.raises(ReqgraphError, match="overlaps the source src"):
+        bank.import_(tmp_path / "src/auth")

@@ -26,11 +26,12 @@ class Request(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """`cut` is true when the query had more rows than the limit."""
+    """`cut` is true when the query had more rows than the limit; `notes` name likely slips."""
 
     columns: list[str]
     rows: list[dict[str, Any]]
     cut: bool
+    notes: tuple[str, ...] = ()
 
 
 def run_query(folder: Path, request: Request) -> Answer:
@@ -38,6 +39,10 @@ def run_query(folder: Path, request: Request) -> Answer:
         raise ReqgraphError(f"The query is longer than the limit of {MAX_LENGTH:,} characters.")
     if request.limit < 1 or not 0 < request.timeout <= 86_400:
         raise ReqgraphError("The row limit must be at least 1, and the time limit at most a day.")
+    try:
+        json.dumps(request.parameters, allow_nan=False)
+    except (TypeError, ValueError) as error:
+        raise ReqgraphError(f"A parameter must be a JSON value: {error}.") from error
     cache = folder / "cache"
     cache.mkdir(exist_ok=True)
     worker = subprocess.run(

@@ -78,11 +78,15 @@ def _bind(text: str, parameters: Mapping[str, Any]) -> str:
     def replace(token: re.Match[str]) -> str:
         name = token["name"]
         if name not in parameters:
+            # `$x` is also a way to write `?x`, but not a lone one among the other kind.
+            if name and "?" in text and len(re.findall(rf"[$?]{name}\b", text)) == 1:
+                raise ReqgraphError(f"The query needs a parameter: --param {name}=VALUE")
             return token[0]
         if not isinstance(parameters[name], str | int | float):
             raise ReqgraphError(f"${name} must be a text, a number or a boolean in SPARQL.")
         unused.discard(name)
-        return f" {Literal(parameters[name])} "
+        value = parameters[name]
+        return f" {value if type(value) is int else Literal(value)} "  # bare, as LIMIT needs
 
     bound = TOKENS.sub(replace, text)
     if unused:
@@ -118,7 +122,7 @@ def _plain(term: object) -> object:
         if kind == "boolean":
             return term.value == "true"
         try:
-            if kind == "integer":
+            if kind == "integer" and abs(int(term.value)) < 2**63:
                 return int(term.value)
             if kind in ("decimal", "double", "float") and math.isfinite(float(term.value)):
                 return float(term.value)

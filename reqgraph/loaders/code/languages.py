@@ -35,6 +35,8 @@ class Language:
     nested_packages: bool = False
     """Whether code sees the names of the packages around its own."""
     macros: bool = False
+    indented: bool = False
+    """Whether a line's indentation is part of its meaning."""
     selectors: str = ". ::"
     """What stands between a value and its member."""
     telltale: str = ""

@@ -79,10 +79,27 @@ def _node(unit: Unit, file: SourceFile, syntax: Syntax, source: str) -> Node:
         "test": file.test,
         "document": pack(entries),
     }
-    text = "".join("".join(syntax.text(*extent).split()) for extent in unit.extents)
+    text = "".join(_meaning(syntax.text(*extent), file) for extent in unit.extents)
     kind = "CodeClass" if unit.inner else "CodeFile"
     uri = node_uri(source, path, unit.id)
     return Node(uri, kind, unit.id, source, path, digest(text), properties=properties)
+
+
+def _meaning(text: str, file: SourceFile) -> str:
+    """The text without spacing, but marked where meaningful indentation grows or shrinks."""
+    if not file.language.indented:
+        return "".join(text.split())
+    depths, pieces = [0], []
+    for line in filter(str.strip, text.split("\n")):
+        depth = len(line) - len(line.lstrip())
+        while depth < depths[-1]:
+            pieces.append("<")
+            depths.pop()
+        if depth > depths[-1]:
+            pieces.append(">")
+            depths.append(depth)
+        pieces += line.split()
+    return "".join(pieces)
 
 
 def _mentions(unit: Unit, file: SourceFile, uri: str) -> Iterator[Mention]:

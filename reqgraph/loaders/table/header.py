@@ -17,7 +17,7 @@ def fold(heading: str) -> str:
 
 
 _SPELLINGS = tomllib.loads(Path(__file__).with_name("columns.toml").read_text("utf-8"))
-PEOPLE = frozenset(map(fold, _SPELLINGS["people"]))
+PEOPLE = re.compile(_SPELLINGS["people"])
 ALIASES: dict[TableKind, dict[str, list[str]]] = {
     kind: {field: list(map(fold, names)) for field, names in _SPELLINGS[kind].items()}
     for kind in ("links", "requirements")
@@ -49,7 +49,9 @@ def read_header(row: Row, kind: TableKind | None, mapping: Mapping[str, str]) ->
     has_text = "text" in items or "title" in items
     has_ends = kind != "requirements" and links.keys() >= ALIASES["links"].keys()
     # A requirement table, too, may have the columns Source, Type and Target.
-    if has_ends and (kind or not has_text or headings[links["relation"]] not in ("type", "link")):
+    if has_ends and (
+        kind or not has_text or "id" not in items or headings[links["relation"]] != "type"
+    ):
         return Header(row, "links", {field: links[field] for field in ALIASES["links"]})
     return Header(row, "requirements", items) if has_text and kind != "links" else None
 

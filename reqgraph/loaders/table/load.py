@@ -35,6 +35,9 @@ def load_table(
         raise ReqgraphError(f"{path} is empty.")
     headers = [find_header(sheet.rows, kind, mapping) for sheet in sheets]
     _check_headers(path, sheets, headers, mapping)
+    if any(header and "text" in header.fields for header in headers):
+        # Beside a sheet with texts, one with only a Name or Title column lists something else.
+        headers = [h if h and h.fields.keys() & {"text", "relation"} else None for h in headers]
     batch = Batch()
     for sheet, header in zip(sheets, headers, strict=True):
         place = f"{path.name}, {sheet.name}" if sheet.name else path.name
@@ -80,6 +83,12 @@ def _body(batch: Batch, place: str, sheet: Sheet, header: Header) -> list[Row]:
         Problem(f"{place}, row {row.number}", "it stands above the header")
         for row in sheet.rows[:start]
     ]
+    repeats = [
+        (at, other)
+        for at in header.fields.values()
+        for other, heading in enumerate(headings)
+        if other != at and heading == headings[at]
+    ]
     body = []
     for number, cells in sheet.rows[start + 1 :]:
         if any(cells[len(headings) :]):
@@ -89,7 +98,11 @@ def _body(batch: Batch, place: str, sheet: Sheet, header: Header) -> list[Row]:
             )
         if cells == headings:
             batch.problems.append(Problem(f"{place}, row {number}", "it repeats the header"))
-        else:
-            body.append(Row(number, cells + [""] * (len(headings) - len(cells))))
+            continue
+        full = cells + [""] * (len(headings) - len(cells))
+        for at, other in repeats:  # of columns with one heading, the first that is filled counts
+            if not full[at]:
+                full[at], full[other] = full[other], ""
+        body.append(Row(number, full))
     batch.read += len(body)
     return body

@@ -1,6 +1,7 @@
 """Rows as requirements, or as mentions of links."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Mapping
 
@@ -13,6 +14,7 @@ from reqgraph.ontology.batch import Batch, Mention, Node, Problem, Value, digest
 from reqgraph.ontology.schema import Schema
 
 NOT_FROM_COLUMNS = {"source", "part", "digest", "row", "columns"}
+MIXED_CASE_UNIT = re.compile(r"\d\s*(m[A-Z]h?|[kKMGT]b(?:ps)?)\b")
 BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -86,8 +88,10 @@ def add_requirements(
 
 
 def meaning_digest(*texts: str) -> str:
-    """Spacing, letter case and a final full stop carry no meaning."""
-    return digest("\n".join(" ".join(text.casefold().split()).rstrip(". ") for text in texts))
+    """Spacing, a final full stop and letter case carry no meaning, except in a unit such as mW."""
+    units = [unit for text in texts for unit in MIXED_CASE_UNIT.findall(text)]
+    plain = [" ".join(text.casefold().split()).rstrip(". ") for text in texts]
+    return digest("\n".join(plain + units))
 
 
 def _other_columns(batch: Batch, place: str, header: Header) -> dict[str, int]:
@@ -95,7 +99,7 @@ def _other_columns(batch: Batch, place: str, header: Header) -> dict[str, int]:
     for at, heading in enumerate(header.row.cells):
         if at in header.fields.values():
             continue
-        if fold(heading) in PEOPLE:
+        if PEOPLE.search(heading):
             batch.notes.append(f"{place}: {heading!r} names people and is not stored")
         elif heading and heading not in others:
             others[heading] = at

@@ -53,12 +53,40 @@ def read_sheets(path: Path, header_score: Callable[[list[str]], int]) -> list[Sh
     first_line = text.partition("\n")[0]
     separator = max(",;\t|", key=lambda s: (fit(s), first_line.count(s)))
     certain = text.isascii() or encoding.lower().startswith("utf")
-    return [Sheet("", list(_records(path, text, separator)), "" if certain else encoding)]
+    rows = _tab_rows(path, text) if separator == "\t" else list(_records(path, text, separator))
+    return [Sheet("", rows, "" if certain else encoding)]
 
 
-def _records(path: Path, text: str, separator: str) -> Iterator[Row]:
+def _tab_rows(path: Path, text: str) -> list[Row]:
+    """Spreadsheets quote cells in TSV. People and databases do not: there a quote is only text."""
+    plain = list(_records(path, text, "\t", quoted=False))
+    regular = len({len(row.cells) for row in plain if len(row.cells) > 1}) == 1
+    try:
+        quoted = list(_records(path, text, "\t"))
+    except ReqgraphError:
+        if regular:
+            return plain
+        raise
+    if regular and sum(len(r.cells) > 1 for r in plain) > sum(len(r.cells) > 1 for r in quoted):
+        row = next(
+            (a for a, b in zip(plain, quoted, strict=False) if "\n" in "".join(b.cells)), plain[0]
+        )
+        raise ReqgraphError(
+            f"{path}, row {row.number}: a cell starts with a quote that closes rows later. "
+            'If the quote is text, put quotes around the cell and write "" for it.'
+        )
+    return quoted
+
+
+def _records(path: Path, text: str, separator: str, *, quoted: bool = True) -> Iterator[Row]:
     lines = io.StringIO(text, newline=None)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    reader = csv.reader(
+        lines,
+        delimiter=separator,
+        quotechar='"' if quoted else None,
+        skipinitialspace=True,
+        strict=True,
+    )
     line = 1
     try:
         for number, cells in enumerate(reader, 1):
@@ -80,8 +108,11 @@ def _workbook(path: Path) -> list[Sheet]:
         if unpacked > UNPACKED_MEGABYTES * 1_000_000:
             raise ReqgraphError(f"{path} unpacks to over the limit of {UNPACKED_MEGABYTES:,} MB.")
         data.seek(0)
-        book = CalamineWorkbook.from_filelike(data, load_merged_cells=False)  # type: ignore[call-arg]
-        grids = {n: book.get_sheet_by_name(n).to_python(False) for n in book.sheet_names}
+        book = CalamineWorkbook.from_filelike(data)
+        grids = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(False)
+            for name in book.sheet_names
+        }
     except (CalamineError, zipfile.BadZipFile) as error:
         raise ReqgraphError(f"{path} is damaged, locked or no xlsx workbook: {error}.") from error
     return [
