@@ -74,4 +74,5 @@ def main(requirements, code):
 
 
 if __name__ == "__main__":
+    os.environ.pop("REQGRAPH_NEO4J_URI", None)  # never in someone's database
     main(*sys.argv[1:]) if len(sys.argv) == 3 else sys.exit(__doc__)

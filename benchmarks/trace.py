@@ -9,6 +9,7 @@ A set is a folder with requirements.csv, code/ and links.csv, whose targets are 
 import argparse
 import csv
 import json
+import os
 import random
 import tempfile
 from pathlib import Path
@@ -43,7 +44,7 @@ class Set:
         with tempfile.TemporaryDirectory() as scratch:
             project = Project(scratch)
             project.import_(folder / "requirements.csv", folder / "code")
-            corpus = open_store(project.folder).read(read_corpus)._replace(settled=[])
+            corpus = open_store(project.folder, None).read(read_corpus)._replace(settled=[])
             project.analyze(method="lsi")
             found = {(link.source, link.target_path) for link in project.links(status="proposed")}
         self.lsi = 2 * len(found & answers) / (len(found) + len(answers))
@@ -169,4 +170,5 @@ def main():
 
 
 if __name__ == "__main__":
+    os.environ.pop("REQGRAPH_NEO4J_URI", None)  # never in someone's database
     main()

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
+from neo4j_server import Neo4j
 
 from reqgraph import Project
 from reqgraph.demo import build_demo
@@ -31,6 +32,18 @@ CODE = {
 }
 
 
+def live_a_little(project, folder):
+    """Decide, reword and retire, so that the graph has links in every state."""
+    first, second, *_ = project.links(status="proposed")
+    project.approve(first.id)
+    project.reject(second.id)
+    project.link("PAY-3", "requires", "PAY-2")
+    path = folder / "requirements.csv"
+    rows = path.read_text().replace("5000 EUR", "6000 EUR").splitlines(keepends=True)
+    path.write_text("".join(row for row in rows if not row.startswith("AUTH-2,")))
+    project.import_(path)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     """In CI nothing may be missing, so a skip is a failure."""
@@ -40,10 +53,33 @@ def pytest_runtest_makereport():
     return report
 
 
-@pytest.fixture(autouse=True)
-def no_settings_from_outside(monkeypatch):
-    for name in ("REQGRAPH_PROJECT", "REQGRAPH_USER"):
-        monkeypatch.delenv(name, raising=False)
+def pytest_configure():
+    """Tests must never reach the project or the server that a developer works with."""
+    for name in [name for name in os.environ if name.startswith("REQGRAPH_")]:
+        del os.environ[name]
+
+
+def pytest_generate_tests(metafunc):
+    if "store_kind" in metafunc.fixturenames and metafunc.definition.get_closest_marker(
+        "both_stores"
+    ):
+        metafunc.parametrize("store_kind", ["embedded", "neo4j"], indirect=True)
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    server = Neo4j(tmp_path_factory.mktemp("neo4j"))
+    yield server
+    server.kill()
+
+
+@pytest.fixture
+def store_kind(request, monkeypatch):
+    """Embedded, unless the test is marked `neo4j` or `both_stores`."""
+    marked = "neo4j" if request.node.get_closest_marker("neo4j") else "embedded"
+    if (kind := getattr(request, "param", marked)) == "neo4j":
+        request.getfixturevalue("server").start_empty(monkeypatch)
+    return kind
 
 
 @pytest.fixture
@@ -58,7 +94,7 @@ def write(tmp_path):
 
 
 @pytest.fixture
-def project(tmp_path):
+def project(tmp_path, store_kind):
     return Project(tmp_path / ".reqgraph", user="reviewer")
 
 
@@ -74,14 +110,19 @@ def bank(project, write, tmp_path):
 @pytest.fixture(scope="session")
 def built_demo(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo") / "bank"
-    build_demo(folder)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("REQGRAPH_NEO4J_URI", raising=False)
+        build_demo(folder)
     return folder
 
 
 @pytest.fixture
-def demo(built_demo, project, tmp_path):
+def demo(built_demo, project, store_kind, tmp_path):
     """A copy of the demo to change freely, with its files in `tmp_path`."""
     shutil.copytree(built_demo, tmp_path, dirs_exist_ok=True)
+    if store_kind == "neo4j":
+        project.copy("neo4j")
+        shutil.rmtree(project.folder)
     return project
 
 

@@ -21,10 +21,12 @@ def build_demo(
     if project_folder:
         folder = project_folder / folder.name
     project = Project(project_folder or folder / ".reqgraph", root=folder)
-    if not (folder / MARKER).exists():
-        if project.exists() or any(folder.glob("*")):
-            taken = project.folder if project.exists() else folder
-            raise ReqgraphError(f"{taken} is in use. Name a new folder for the demo.")
+    ours = (folder / MARKER).exists()
+    if project.exists() and not (ours and {s.name for s in project.status().sources} >= {*SOURCES}):
+        raise ReqgraphError("The project is in use. Name a new folder or database for the demo.")
+    if not ours:
+        if any(folder.glob("*")):
+            raise ReqgraphError(f"{folder} is in use. Name a new folder for the demo.")
         shutil.copytree(BANK, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
         (folder / MARKER).touch()
     report = project.import_(*(folder / name for name in SOURCES), progress=progress)

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from reqgraph.errors import ReqgraphError
 from reqgraph.kg.links import Link, settle
 from reqgraph.kg.store import Graph, Transaction, ends_of, extensions_of, schema_of
+from reqgraph.kg.views import labels
 from reqgraph.ontology.batch import Node
 from reqgraph.ontology.extension import check_extensions
 from reqgraph.ontology.validation import check_node, link_fault
@@ -25,9 +26,8 @@ class Editor:
         changed = [node for node in nodes if stored.get(node.uri) != node]
         for node in changed:
             check_node(self.schema, node)
-        self._transaction.put_nodes(changed)
-        if any(node.kind == "Extension" for node in changed):
-            self._adopt_extensions()
+        self._adopt([node for node in changed if node.kind == "Extension"])
+        self._transaction.put_nodes([node for node in changed if node.kind != "Extension"])
         moved = [
             node.uri
             for node in changed
@@ -74,12 +74,23 @@ class Editor:
         self._transaction.put_links(changed)
         self._transaction.delete_links(dropped)
 
-    def _adopt_extensions(self) -> None:
-        """All that is stored must still be valid under the new schema."""
+    def _adopt(self, extensions: list[Node]) -> None:
+        """All that is stored must still be valid under the new schema, and appear as it says."""
+        if not extensions:
+            return
+        old, nodes, links = (
+            self.schema,
+            self.graph.nodes(retired=None),
+            self.graph.links(retired=None),
+        )
+        self._transaction.put_nodes(extensions)
         self.schema = check_extensions(*extensions_of(self.graph))
         try:
-            for node in self.graph.nodes(retired=None):
+            for node in nodes:
                 check_node(self.schema, node)
-            self._resettle(self.graph.links(retired=None))
+            self._transaction.put_nodes(
+                [n for n in nodes if labels(old, n) != labels(self.schema, n)]
+            )
+            self._resettle(links)
         except ReqgraphError as error:
             raise ReqgraphError(f"The graph needs the extension as it was. {error}") from error

@@ -1,8 +1,6 @@
 """How stored nodes and links appear to queries, in Cypher and in RDF alike."""
 
-import re
 from collections.abc import Iterable, Iterator
-from functools import cache
 
 import orjson
 from pyoxigraph import Literal, NamedNode, Quad
@@ -11,7 +9,6 @@ from reqgraph.kg.links import Link
 from reqgraph.ontology.batch import Node, Value
 from reqgraph.ontology.schema import RDF, RG, Schema
 
-OTHER_NAMES: tuple[str, ...] = ()
 LINK_PREFIX = "urn:reqgraph:link/"
 TYPE, LINK = NamedNode(RDF + "type"), NamedNode(RG + "Link")
 LINK_SOURCE, LINK_TARGET = NamedNode(RG + "linkSource"), NamedNode(RG + "linkTarget")
@@ -34,11 +31,6 @@ def edge_relation(schema: Schema, link: Link) -> str | None:
     if link.retired:
         return "retiredLink"
     return schema.relations[link.relation].twin if link.status == "proposed" else link.relation
-
-
-@cache
-def relationship_type(relation: str) -> str:
-    return re.sub(r"(?<=.)([A-Z])", r"_\1", relation).upper()
 
 
 def link_properties(link: Link) -> dict[str, Value]:
@@ -69,7 +61,7 @@ def quads(schema: Schema, nodes: Iterable[Node], links: Iterable[Link]) -> Itera
         subject = NamedNode(node.uri)
         for label in labels(schema, node):
             yield Quad(subject, TYPE, classes[label])
-        for name, value in node_properties(node).items():
+        for name, value in sorted(node_properties(node).items()):
             yield Quad(subject, predicates[name], Literal(value))
     for link in links:
         subject = NamedNode(LINK_PREFIX + link.id)

@@ -66,7 +66,9 @@ def check_extensions(*texts: str) -> Schema:
 def _check_names(iris: list[str]) -> None:
     """Names become labels, relationship types and property keys, where they must stay apart."""
     core = (q.subject.value for q in read_schema().axioms if isinstance(q.subject, NamedNode))
-    taken = {"uri"} | {local_name(iri).lower() for iri in core if iri.startswith(RG)}
+    taken = {"uri", "domain", "range", "subclassof", "subpropertyof", "rejectedlink"}
+    taken |= {f"ontology{end}" for end in ("", "term", "class", "relation", "property")}
+    taken |= {local_name(iri).lower() for iri in core if iri.startswith(RG)}
     for name in map(local_name, iris):
         if not re.fullmatch(r"[A-Za-z][A-Za-z0-9]*", name):
             raise ReqgraphError(f"The name {name!r} must be made of letters and digits.")

@@ -5,29 +5,42 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, cast, get_args
 
 from reqgraph.errors import ReqgraphError, suggest
 from reqgraph.kg.decisions import Action, decide
 from reqgraph.kg.editor import Editor
 from reqgraph.kg.export import export_rdf
 from reqgraph.kg.links import Link, Status, new_link
-from reqgraph.kg.query import ROW_LIMIT, TIME_LIMIT, Answer, Language, Request, run_query
+from reqgraph.kg.query import (
+    ROW_LIMIT,
+    TIME_LIMIT,
+    Answer,
+    Language,
+    Request,
+    check_request,
+    query_copy,
+)
 from reqgraph.kg.query.questions import saved_question
 from reqgraph.kg.query.spelling import unknown_names
 from reqgraph.kg.store import Graph, T, schema_of
-from reqgraph.kg.stores import open_store
+from reqgraph.kg.stores import configured_server, open_store
 from reqgraph.ontology.schema import read_schema
 from reqgraph.progress import Progress, silent
 from reqgraph.project import records
 from reqgraph.project.analysis import Analysis, choose, run_service
 from reqgraph.project.bulk import bulk
+from reqgraph.project.copying import Copied, copy_project
+from reqgraph.project.files import write_whole
 from reqgraph.project.importing import ImportReport, import_sources, retire_source
 from reqgraph.project.names import Names
 from reqgraph.project.records import ItemDetail, LinkDetail, LinkRecord, Requirement
 from reqgraph.project.status import ProjectStatus, project_status
 from reqgraph.services.poset.drawing import draw_poset
 from reqgraph.services.service import POSET, Options
+
+if TYPE_CHECKING:
+    from reqgraph.kg.neo4j.store import Neo4jStore
 
 Location = str | os.PathLike[str]
 
@@ -39,6 +52,7 @@ class _Rehearsal(Exception):  # noqa: N818
 class Project:
     """The project in `folder`, which the first import creates.
 
+    With REQGRAPH_NEO4J_URI set, the graph is in that database and only caches are in the folder.
     Decisions are made as `user`. Sources are named by their path from `root`, which is by default
     the folder's parent.
     """
@@ -53,7 +67,8 @@ class Project:
         self.folder = Path(folder).absolute()
         self._root = Path(root).resolve() if root else self.folder.resolve().parent
         self.user = user
-        self._store = open_store(self.folder)
+        self._server = configured_server()
+        self._store = open_store(self.folder, self._server)
 
     def exists(self) -> bool:
         return self._store.exists()
@@ -90,7 +105,7 @@ class Project:
             return report
 
         with TemporaryDirectory() as scratch:
-            store = open_store(Path(scratch)) if dry_run and not exists else self._store
+            store = open_store(Path(scratch), None) if dry_run and not exists else self._store
             try:
                 return store.write(lambda transaction: work(Editor(transaction)))
             except _Rehearsal as rehearsal:
@@ -193,10 +208,15 @@ class Project:
         timeout: float = TIME_LIMIT,
     ) -> Answer:
         """Run a read-only query. Each `$name` in it stands for a parameter."""
+        request = Request(language, text, dict(parameters or {}), limit, timeout)
+        check_request(request)
         schema = self._store.read(schema_of)
-        answer = run_query(
-            self.folder, Request(language, text, dict(parameters or {}), limit, timeout)
-        )
+        if language == "cypher" and self._server:
+            from reqgraph.kg.neo4j.cypher import run_cypher
+
+            answer = run_cypher(cast("Neo4jStore", self._store), request)
+        else:
+            answer = query_copy(self.folder, self._server, request)
         return answer._replace(notes=unknown_names(schema, language, text))
 
     def cypher(self, text: str, /, **parameters: Any) -> Answer:
@@ -240,11 +260,21 @@ class Project:
                 "Run `reqgraph analyze --method lsi`" if over == "lsi" else "Approve a link to code"
             )
             raise ReqgraphError(" ".join(notes) or f"There is no poset to draw. {fix} first.")
-        _write_whole(Path(path), drawing.encode())
+        write_whole(Path(path), drawing.encode())
 
     def export(self, path: Location) -> None:
         """Write the graph and its ontology as Turtle (.ttl) or N-Triples (.nt)."""
-        _write_whole(Path(path), self._store.read(lambda graph: export_rdf(graph, Path(path))))
+        write_whole(Path(path), self._store.read(lambda graph: export_rdf(graph, Path(path))))
+
+    @bulk()
+    def copy(self, to: Literal["neo4j", "embedded"], *, progress: Progress = silent) -> Copied:
+        """Copy everything between the folder and Neo4j. The origin stays as it is."""
+        if self._server is None:
+            raise ReqgraphError("Set REQGRAPH_NEO4J_URI to name the server to copy to or from.")
+        embedded = open_store(self.folder, None)
+        if to == "neo4j":
+            return copy_project(embedded, self._store, str(self._server), progress)
+        return copy_project(self._store, embedded, str(self.folder), progress)
 
     def _edit(self, work: Callable[[Editor], T]) -> T:
         self._store.read(lambda graph: graph.revision())  # only an import creates a project
@@ -260,17 +290,6 @@ class Project:
             return records.link_records(editor.graph, after.values())
 
         return self._edit(work)
-
-
-def _write_whole(path: Path, content: bytes) -> None:
-    """The file appears complete or stays as it was."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    except OSError as error:
-        draft.unlink(missing_ok=True)
-        raise ReqgraphError(f"{path} cannot be written: {error.strerror}.") from error
 
 
 def _login() -> str:

@@ -7,7 +7,8 @@ import pexpect
 import pytest
 
 
-def test_the_demo_builds_once_and_keeps_decisions(run, tmp_path):
+@pytest.mark.both_stores
+def test_the_demo_builds_once_and_keeps_decisions(run, tmp_path, store_kind):
     assert "reqgraph queue" in run("demo").stdout
     project = ("--project", "reqgraph-demo/.reqgraph")
     best = json.loads(run(*project, "queue", "--json").stdout)[0]
@@ -24,6 +25,7 @@ def test_the_demo_goes_where_project_says_but_never_into_other_work(run, bank):
     assert "in use" in run("demo", "src", status=2).stderr
 
 
+@pytest.mark.both_stores
 def test_json_has_the_promised_fields(run, bank, write):
     path = write(
         "links.csv", "source,relation,target\nR-1,implementedBy,CardFreezer\nR-1,calls,X\n"
@@ -86,6 +88,7 @@ def test_text_is_no_formula_and_no_control_code(run, project, write):
         assert "[red]red[/red]" in shown and "\x1b" not in shown and "\x07" not in shown
 
 
+@pytest.mark.both_stores
 def test_the_queue_takes_one_key_a_decision_in_a_terminal(bank, tmp_path):
     bank.analyze()
     first, second, third = bank.queue()

@@ -8,7 +8,7 @@ from reqgraph.ontology.batch import Node
 
 
 def edit(project, work):
-    return open_store(project.folder).write(lambda transaction: work(Editor(transaction)))
+    return open_store(project.folder, None).write(lambda transaction: work(Editor(transaction)))
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@ import socket
 
 import pytest
 import rdflib
+from conftest import live_a_little
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -14,18 +15,6 @@ PARAMETERS = {"key": "PAY-3", "path": "server/src/main/java/bank/payments/LimitP
 EDGES = "MATCH (a)-[l]->(b) RETURN a.uri AS a, type(l) AS type, l, b.uri AS b ORDER BY l.id"
 NODES = "MATCH (n) RETURN labels(n) AS labels, n ORDER BY n.uri"
 TRIPLES = "SELECT * { ?s ?p ?o } ORDER BY ?s ?p ?o"
-
-
-def live_a_little(project, folder):
-    """Decide, reword and retire, so that the graph has links in every state."""
-    first, second, *_ = project.links(status="proposed")
-    project.approve(first.id)
-    project.reject(second.id)
-    project.link("PAY-3", "requires", "PAY-2")
-    path = folder / "requirements.csv"
-    rows = path.read_text().replace("5000 EUR", "6000 EUR").splitlines(keepends=True)
-    path.write_text("".join(row for row in rows if not row.startswith("AUTH-2,")))
-    project.import_(path)
 
 
 @pytest.fixture(scope="module")
@@ -53,6 +42,7 @@ def test_saved_answers_agree_with_the_links(lived_in):
     assert [row["id"] for row in lived_in.ask("retired").rows] == ["AUTH-2"]
 
 
+@pytest.mark.both_stores
 def test_only_a_fact_has_the_plain_relation(bank):
     bank.analyze()
     ids = {link.source: link.id for link in bank.links(status="proposed")}
@@ -70,6 +60,7 @@ def test_only_a_fact_has_the_plain_relation(bank):
     ]
 
 
+@pytest.mark.both_stores
 def test_a_patched_copy_equals_a_new_one(demo, tmp_path):
     def everything():
         sparql = demo.query("sparql", TRIPLES, limit=100_000)
@@ -105,6 +96,7 @@ def test_sparql_has_all_four_forms(bank):
     assert row == [{"half": 0.5, "yes": True, "none": None}]
 
 
+@pytest.mark.both_stores
 def test_cypher_returns_plain_values(bank):
     (row,) = bank.cypher(
         "MATCH p = (c {name: 'CardFreezer'})-[l]->(f) RETURN p, l, {line: c.line} AS map, "

@@ -1,6 +1,9 @@
-"""What every store must do. Another store joins through the `open_again` fixture."""
+"""What every store must do."""
 
-import multiprocessing
+import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import pytest
@@ -9,23 +12,65 @@ from hypothesis import strategies as st
 
 from reqgraph import ReqgraphError
 from reqgraph.kg.links import Link
-from reqgraph.kg.sqlite import SqliteStore
+from reqgraph.kg.stores import configured_server, open_store
 from reqgraph.ontology.batch import Node
 
-A = Node("urn:a", "Requirement", "A", "one", "sheet", "d1", properties={"text": "a", "row": 2})
-B = Node("urn:b", "Requirement", "B", "two", properties={"text": "b"})
-C = Node("urn:c", "CodeFile", "c.py", "two", properties={"test": False})
-GONE = Node("urn:gone", "Requirement", "A", "two", retired=True)
-AB = Link("1", "urn:a", "requires", "urn:b", "declared", True, stated_in={"l.csv": "row 2"})
-AC = Link("2", "urn:a", "implementedBy", "urn:c", service="trace", score=0.25, evidence="why")
-BC = Link("3", "urn:b", "implementedBy", "urn:c", "rejected", verdict="rejected", decided_by="x")
-OLD = Link("4", "urn:gone", "requires", "urn:b", "approved", retired=True, verdict="approved")
+pytestmark = pytest.mark.both_stores
+
+A = Node(
+    "urn:reqgraph:node/a",
+    "Requirement",
+    "A",
+    "one",
+    "sheet",
+    "d1",
+    properties={"text": "a", "row": 2},
+)
+B = Node("urn:reqgraph:node/b", "Requirement", "B", "two", properties={"text": "b"})
+C = Node("urn:reqgraph:node/c", "CodeFile", "c.py", "two", properties={"test": False})
+GONE = Node("urn:reqgraph:node/gone", "Requirement", "A", "two", retired=True)
+AB = Link(
+    "1",
+    "urn:reqgraph:node/a",
+    "requires",
+    "urn:reqgraph:node/b",
+    "declared",
+    True,
+    stated_in={"l.csv": "row 2"},
+)
+AC = Link(
+    "2",
+    "urn:reqgraph:node/a",
+    "implementedBy",
+    "urn:reqgraph:node/c",
+    service="trace",
+    score=0.25,
+    evidence="why",
+)
+BC = Link(
+    "3",
+    "urn:reqgraph:node/b",
+    "implementedBy",
+    "urn:reqgraph:node/c",
+    "rejected",
+    verdict="rejected",
+    decided_by="x",
+)
+OLD = Link(
+    "4",
+    "urn:reqgraph:node/gone",
+    "requires",
+    "urn:reqgraph:node/b",
+    "approved",
+    retired=True,
+    verdict="approved",
+)
 
 
-@pytest.fixture(params=["sqlite"])
-def open_again(tmp_path):
+@pytest.fixture
+def open_again(tmp_path, store_kind):
     """Opens the same empty store each time, also in another process."""
-    return partial(SqliteStore, tmp_path / "project")
+    return partial(open_store, tmp_path / "project", configured_server())
 
 
 @pytest.fixture
@@ -54,7 +99,7 @@ def test_reading_does_not_make_a_project(open_again):
         ({}, [A, B, C]),
         ({"retired": None}, [A, B, C, GONE]),
         ({"retired": True}, [GONE]),
-        ({"uris": ["urn:b", "urn:nothing"]}, [B]),
+        ({"uris": ["urn:reqgraph:node/b", "urn:reqgraph:node/nothing"]}, [B]),
         ({"uris": []}, []),
         ({"kinds": ["Requirement"], "sources": ["two"]}, [B]),
         ({"ids": ["A"], "retired": None}, [A, GONE]),
@@ -72,8 +117,8 @@ def test_nodes_come_back_as_written(store, filters, expected):
         ({"retired": None}, [AB, AC, BC, OLD]),
         ({"ids": ["3", "9"]}, [BC]),
         ({"ids": []}, []),
-        ({"touching": ["urn:b"]}, [AB, BC]),
-        ({"touching": ["urn:a", "urn:b"]}, [AB, AC, BC]),
+        ({"touching": ["urn:reqgraph:node/b"]}, [AB, BC]),
+        ({"touching": ["urn:reqgraph:node/a", "urn:reqgraph:node/b"]}, [AB, AC, BC]),
         ({"touching": []}, []),
         ({"relations": ["implementedBy"], "statuses": ["rejected"]}, [BC]),
         ({"stated_in": "l.csv"}, [AB]),
@@ -88,19 +133,19 @@ def test_links_come_back_as_written(store, filters, expected):
 
 @given(text=st.text(), number=st.integers(-(2**63), 2**63 - 1), score=st.floats(0, 1))
 def test_any_value_survives_with_its_type(store, text, number, score):
-    node = A._replace(id=text, source=text, properties={"text": text, "row": number, "test": True})
+    node = C._replace(id=text, source=text, properties={"path": text, "line": number, "test": True})
     link = AC._replace(score=score, evidence=text, stated_in={text: text})
     store.write(lambda t: (t.put_nodes([node]), t.put_links([link])))
-    (found,), links = store.read(lambda g: (g.nodes(uris=[A.uri]), g.links(ids=[AC.id])))
+    (found,), links = store.read(lambda g: (g.nodes(uris=[C.uri]), g.links(ids=[AC.id])))
     assert (found, links) == (node, [link])
     assert [type(found.properties[name]) for name in node.properties] == [str, int, bool]
 
 
 def test_a_write_replaces_the_whole_record_and_keeps_a_nodes_links(store):
-    bare, retired = A._replace(properties={"text": "new"}), B._replace(retired=True)
+    bare, back = A._replace(part="", properties={"text": "new"}), GONE._replace(retired=False)
     approved = AC._replace(status="approved", verdict="approved", score=None)
-    store.write(lambda t: (t.put_nodes([bare, retired]), t.put_links([approved])))
-    assert store.read(lambda g: (g.nodes(), g.links())) == ([bare, C], [AB, approved, BC])
+    store.write(lambda t: (t.put_nodes([bare, back]), t.put_links([approved])))
+    assert store.read(lambda g: (g.nodes(), g.links())) == ([bare, B, C, back], [AB, approved, BC])
 
 
 def test_a_transaction_sees_its_own_writes_and_others_do_not(store, open_again):
@@ -137,20 +182,19 @@ def test_changes_are_told_since_any_revision(store):
     assert changes == [{B.uri, C.uri}, {C.uri}, set(), None]
 
 
-def count_up(open_again):
-    def work(transaction):
-        (node,) = transaction.nodes(uris=[A.uri]) or [A._replace(properties={"row": 0})]
-        transaction.put_nodes([node._replace(properties={"row": node.properties["row"] + 1})])
-
-    for _ in range(15):
-        open_again().write(work)
-
-
 def test_processes_that_start_a_project_and_write_at_once_lose_nothing(open_again):
-    writers = [multiprocessing.Process(target=count_up, args=[open_again]) for _ in range(4)]
-    for writer in writers:
-        writer.start()
-    for writer in writers:
-        writer.join()
-    assert [writer.exitcode for writer in writers] == [0] * 4
+    script = """import pickle, sys
+from reqgraph.ontology.batch import Node
+store, first = pickle.load(sys.stdin.buffer)(), Node("urn:reqgraph:node/n", "Requirement", "N")
+def count_up(transaction):
+    (node,) = transaction.nodes() or [first]
+    transaction.put_nodes([node._replace(properties={"row": node.properties.get("row", 0) + 1})])
+for _ in range(15):
+    store.write(count_up)"""
+
+    def write(_):
+        subprocess.run([sys.executable, "-c", script], input=pickle.dumps(open_again), check=True)
+
+    with ThreadPoolExecutor(4) as writers:
+        list(writers.map(write, range(4)))
     assert open_again().read(lambda graph: graph.nodes())[0].properties == {"row": 60}

@@ -2,6 +2,8 @@ import pytest
 
 from reqgraph import ReqgraphError
 
+pytestmark = pytest.mark.both_stores
+
 HEAD = """@prefix rg: <urn:reqgraph:core#> . @prefix : <urn:example:> .
 @prefix owl: <http://www.w3.org/2002/07/owl#> . @prefix schema: <https://schema.org/> .
 @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
@@ -68,3 +70,12 @@ def test_a_faulty_extension_is_refused(bank, write, turtle, message):
     with pytest.raises(ReqgraphError, match=message):
         bank.import_(write("bad.ttl", HEAD + turtle), kind="extension")
     assert [source.name for source in bank.status().sources] == ["reqs.csv", "src"]
+
+
+def test_a_class_that_moves_takes_its_new_labels(extended, write):
+    goal = ":Goal a owl:Class ; rdfs:subClassOf rg:Requirement .\n"
+    moved = goal + SAFETY.replace("subClassOf rg:Requirement", "subClassOf :Goal")
+    extended.import_(write("safety.ttl", HEAD + moved + SUPPORTS))
+    assert extended.cypher("MATCH (g:Goal) RETURN g.id AS id").rows == [{"id": "G-1"}]
+    above = "MATCH ({name: 'SafetyGoal'})-[:SUB_CLASS_OF]->(c) RETURN c.name AS name"
+    assert extended.cypher(above).rows == [{"name": "Goal"}]

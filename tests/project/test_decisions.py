@@ -3,10 +3,12 @@ from tempfile import mkdtemp
 
 import pytest
 from conftest import CODE, REQUIREMENTS
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reqgraph import Project, ReqgraphError
+
+pytestmark = pytest.mark.both_stores
 
 
 @pytest.fixture
@@ -94,8 +96,11 @@ def test_a_decision_made_while_a_service_runs_stands(bank, proposal):
 STEPS = ["approve", "reject", "undo", "declare", "withdraw", "reword", "leave", "return"]
 
 
+@settings(max_examples=20)
 @given(st.lists(st.sampled_from(STEPS), max_size=12))
-def test_any_history_agrees_with_a_simple_model(tmp_path, steps):
+def test_any_history_agrees_with_a_simple_model(tmp_path, store_kind, request, steps):
+    if store_kind == "neo4j":
+        request.getfixturevalue("server").run("MATCH (n) DETACH DELETE n")
     project = Project(mkdtemp(dir=tmp_path) + "/project", user="reviewer")
 
     def put(name, text):

@@ -3,14 +3,16 @@ from itertools import permutations
 import pytest
 from conftest import CODE, REQUIREMENTS
 
-from reqgraph import Project, ReqgraphError
-from reqgraph.kg.stores import open_store
+from reqgraph import ReqgraphError
+from reqgraph.kg.stores import configured_server, open_store
+
+pytestmark = pytest.mark.both_stores
 
 HEAD = "source,relation,target\n"
 
 
 def revision(project):
-    return open_store(project.folder).read(lambda graph: graph.revision())
+    return open_store(project.folder, configured_server()).read(lambda graph: graph.revision())
 
 
 def triples(project, **filters):
@@ -147,8 +149,11 @@ def test_a_dry_run_reports_and_writes_nothing(bank, write, tmp_path):
     rehearsed = bank.import_(path, dry_run=True)
     assert revision(bank) == before
     assert rehearsed == bank.import_(path)
-    assert Project(tmp_path / "new").import_(path, dry_run=True).added == 4
-    assert not (tmp_path / "new").exists()
+
+
+def test_a_dry_run_starts_no_project(project, write):
+    assert project.import_(write("reqs.csv", REQUIREMENTS), dry_run=True).added == 3
+    assert not project.exists() and not project.folder.exists()
 
 
 def test_a_source_file_that_does_not_parse_stops_nothing(bank, write, tmp_path):

@@ -102,6 +102,7 @@ def drawn(path):
     return {title.tail for title in texts}
 
 
+@pytest.mark.both_stores
 def test_lsi_proposes_links_and_stores_their_poset_until_another_method_runs(bank, tmp_path):
     bank.analyze(method="lsi")
     assert {(k.source, k.target, k.method) for k in bank.links(status="proposed")} == {

@@ -5,9 +5,12 @@ import subprocess
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from reqgraph.errors import ReqgraphError
+
+if TYPE_CHECKING:
+    from reqgraph.kg.stores import Server
 
 Language = Literal["cypher", "sparql"]
 
@@ -15,6 +18,7 @@ ROW_LIMIT = 10_000
 TIME_LIMIT = 30.0
 MAX_LENGTH = 100_000
 MEMORY_GB = 4
+READ_ONLY = "Queries are read-only. Use import, link, approve and reject to change the graph."
 
 
 class Request(NamedTuple):
@@ -34,7 +38,14 @@ class Answer(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def run_query(folder: Path, request: Request) -> Answer:
+def out_of_time(request: Request) -> ReqgraphError:
+    return ReqgraphError(
+        f"The query was stopped at the time limit of {request.timeout:g} s. "
+        "Narrow it, or raise --timeout."
+    )
+
+
+def check_request(request: Request) -> None:
     if len(request.text) > MAX_LENGTH:
         raise ReqgraphError(f"The query is longer than the limit of {MAX_LENGTH:,} characters.")
     if request.limit < 1 or not 0 < request.timeout <= 86_400:
@@ -43,11 +54,14 @@ def run_query(folder: Path, request: Request) -> Answer:
         json.dumps(request.parameters, allow_nan=False)
     except (TypeError, ValueError) as error:
         raise ReqgraphError(f"A parameter must be a JSON value: {error}.") from error
+
+
+def query_copy(folder: Path, server: "Server | None", request: Request) -> Answer:
     cache = folder / "cache"
-    cache.mkdir(exist_ok=True)
+    cache.mkdir(parents=True, exist_ok=True)
     worker = subprocess.run(
         [sys.executable, "-P", "-m", "reqgraph.kg.query.worker", folder.resolve()],
-        input=json.dumps(request).encode(),
+        input=json.dumps([server, request]).encode(),
         capture_output=True,
         cwd=cache,  # ArcadeDB writes its log into the working folder
         check=False,
@@ -58,10 +72,7 @@ def run_query(folder: Path, request: Request) -> Answer:
             raise ReqgraphError(reply)
         return Answer(*reply)
     if b"Timeout (" in worker.stderr:
-        raise ReqgraphError(
-            f"The query was stopped at the time limit of {request.timeout:g} s. "
-            "Narrow it, or raise --timeout."
-        )
+        raise out_of_time(request)
     last_words = worker.stderr.decode(errors="replace").strip().rpartition("\n")[2][:300]
     raise ReqgraphError(
         f"The query engine stopped; the query may nest too deeply or need over {MEMORY_GB} GB. "

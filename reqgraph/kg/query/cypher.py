@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import defaultdict
 from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
@@ -10,15 +9,9 @@ from typing import Any
 
 from reqgraph.errors import ReqgraphError
 from reqgraph.kg.links import Link
-from reqgraph.kg.query import MEMORY_GB
+from reqgraph.kg.property_graph import PropertyGraph, of_records, of_schema
+from reqgraph.kg.query import MEMORY_GB, READ_ONLY
 from reqgraph.kg.query.copies import Rows
-from reqgraph.kg.views import (
-    edge_relation,
-    labels,
-    link_properties,
-    node_properties,
-    relationship_type,
-)
 from reqgraph.ontology.batch import Node
 from reqgraph.ontology.schema import Schema
 
@@ -49,41 +42,50 @@ def _java(name: str) -> Any:
 def load(
     path: Path, schema: Schema, stale: Collection[str], nodes: list[Node], links: list[Link]
 ) -> None:
-    composites = _java("com.arcadedb.query.opencypher.Labels")
+    _java(
+        "java.lang.Object"
+    )  # starts Java with these options before ArcadeDB starts it with its own
     from arcadedb_embedded import create_database, open_database
 
-    by_labels, by_type = defaultdict(list), defaultdict(list)
-    for node in nodes:
-        by_labels[labels(schema, node)].append(node)
-    for link in links:
-        if relation := edge_relation(schema, link):
-            by_type[relationship_type(relation)].append(link)
-    with (open_database if path.exists() else create_database)(str(path)) as db:
-        types = db.get_java_database().getSchema()
-        rids = {}
-        if stale:
-            among = "MATCH (n:Resource) WHERE n.uri IN $uris "
-            with db.transaction():
-                db.command("opencypher", among + "DETACH DELETE n", {"uris": list(stale)})
-            ends = list({uri for link in links for uri in (link.source, link.target)})
-            kept = db.query(
-                "opencypher", among + "RETURN n.uri AS uri, elementId(n) AS rid", {"uris": ends}
-            )
-            rids = {row["uri"]: row["rid"] for row in kept.to_list()}
-        vertex_types = {
-            names: str(composites.ensureCompositeType(types, _java("java.util.ArrayList")(names)))
-            for names in by_labels
-        }
-        for name in by_type:
-            types.getOrCreateEdgeType(name)
-        with db.graph_batch(use_wal=False, light_edges=False) as batch:
-            for names, group in by_labels.items():
-                rows = [{"uri": node.uri, **node_properties(node)} for node in group]
-                made = batch.create_vertices(vertex_types[names], rows)
-                rids.update(zip((node.uri for node in group), made, strict=True))
-            for name, edges in by_type.items():
-                sources, targets = [rids[e.source] for e in edges], [rids[e.target] for e in edges]
-                batch.new_edges(sources, name, targets, map(link_properties, edges))
+    if not path.exists():
+        with create_database(str(path)) as db:
+            _add(db, of_schema(schema), {})
+            _add(db, of_records(schema, nodes, links), {})
+        return
+    with open_database(str(path)) as db:
+        among = "MATCH (n:Resource) WHERE n.uri IN $uris "
+        rejected = "MATCH (n:RejectedLink) WHERE n.linkSource IN $uris OR n.linkTarget IN $uris "
+        with db.transaction():
+            for match in (among, rejected):
+                db.command("opencypher", match + "DETACH DELETE n", {"uris": list(stale)})
+        ends = list({uri for link in links for uri in (link.source, link.target)})
+        kept = db.query(
+            "opencypher", among + "RETURN n.uri AS uri, elementId(n) AS rid", {"uris": ends}
+        )
+        _add(
+            db, of_records(schema, nodes, links), {row["uri"]: row["rid"] for row in kept.to_list()}
+        )
+
+
+def _add(db: Any, graph: PropertyGraph, rids: dict[Any, str]) -> None:
+    """`rids` has the places of the stored vertices that the new edges lead to."""
+    types, composites = (
+        db.get_java_database().getSchema(),
+        _java("com.arcadedb.query.opencypher.Labels"),
+    )
+    vertex_types = {
+        labels: str(composites.ensureCompositeType(types, _java("java.util.ArrayList")(labels)))
+        for labels in graph.vertices
+    }
+    for kind in graph.edges:
+        types.getOrCreateEdgeType(kind)
+    with db.graph_batch(use_wal=False, light_edges=False) as batch:
+        for labels, rows in graph.vertices.items():
+            made = batch.create_vertices(vertex_types[labels], rows)
+            rids.update(zip((row["uri"] for row in rows), made, strict=True))
+        for kind, edges in graph.edges.items():
+            sources, targets, properties = zip(*edges, strict=True)
+            batch.new_edges(map(rids.get, sources), kind, map(rids.get, targets), properties)
 
 
 def select(path: Path, text: str, parameters: Mapping[str, Any]) -> tuple[list[str], Rows]:
@@ -107,7 +109,7 @@ def _rows(path: Path, text: str, parameters: Mapping[str, Any]) -> Rows:
 def _explain(error: Any) -> str:
     said = " ".join(str(error).split())
     if "NotIdempotent" in said or "ReadOnly" in said:
-        return "Queries are read-only. Use import, link, approve and reject to change the graph."
+        return READ_ONLY
     if "LOAD CSV" in said and "disabled" in said:
         return "LOAD CSV is refused: queries reach no file and no network."
     return "The Cypher query failed: " + re.sub(r"^(com|java)\.[\w.]+Exception: ", "", said)[:400]

@@ -3,8 +3,8 @@
 import re
 
 from reqgraph.errors import suggest
+from reqgraph.kg.property_graph import OTHER_NAMES, relationship_type
 from reqgraph.kg.query import Language
-from reqgraph.kg.views import OTHER_NAMES, relationship_type
 from reqgraph.ontology.schema import Schema
 
 

@@ -12,12 +12,14 @@ from pathlib import Path
 from reqgraph.errors import ReqgraphError
 from reqgraph.kg.query import Answer, Request
 from reqgraph.kg.query.copies import Engine, current_copy
-from reqgraph.kg.stores import open_store
+from reqgraph.kg.stores import Server, open_store
 
 
-def answer(folder: Path, request: Request) -> Answer:
+def answer(folder: Path, server: Server | None, request: Request) -> Answer:
     engine: Engine = import_module(f"reqgraph.kg.query.{request.language}")
-    with current_copy(open_store(folder), engine, folder / "cache" / request.language) as copy:
+    with current_copy(
+        open_store(folder, server), engine, folder / "cache" / request.language
+    ) as copy:
         # A watchdog in C: it fires inside an engine's native code, and after the caller has died.
         faulthandler.dump_traceback_later(request.timeout, exit=True)
         columns, found = engine.select(copy, request.text, request.parameters)
@@ -33,7 +35,8 @@ def main() -> None:
         os.dup2(2, 1)  # what an engine prints must not end up in the reply
         reply: Answer | str
         try:
-            reply = answer(Path(sys.argv[1]), Request(*json.load(sys.stdin)))
+            server, request = json.load(sys.stdin)
+            reply = answer(Path(sys.argv[1]), server and Server(*server), Request(*request))
         except (ReqgraphError, OSError) as error:
             reply = str(error)
         out.write(json.dumps(reply))

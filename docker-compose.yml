@@ -1,0 +1,27 @@
+# Neo4j for reqgraph. Set REQGRAPH_NEO4J_PASSWORD (8 characters or more), then: docker compose up -d
+services:
+  neo4j:
+    image: neo4j:5.26-community
+    restart: unless-stopped
+    ports:
+      - "127.0.0.1:7474:7474" # Browser
+      - "127.0.0.1:7687:7687" # Bolt
+    environment:
+      NEO4J_AUTH: "neo4j/${REQGRAPH_NEO4J_PASSWORD:?Set REQGRAPH_NEO4J_PASSWORD to 8 characters or more}"
+      # An import is one transaction, which the heap must hold.
+      NEO4J_server_memory_heap_max__size: 4g
+      NEO4J_server_memory_pagecache_size: 1g
+      NEO4J_dbms_security_allow__csv__import__from__file__urls: "false"
+      NEO4J_dbms_usage__report_enabled: "false"
+      NEO4J_client_allow__telemetry: "false"
+    volumes:
+      - neo4j-data:/data
+    healthcheck:
+      test: ["CMD-SHELL", "wget --quiet --spider http://localhost:7474 || exit 1"]
+      interval: 10s
+      timeout: 5s
+      retries: 6
+      start_period: 60s
+
+volumes:
+  neo4j-data:

@@ -1,0 +1,87 @@
+"""The Store protocol on Neo4j, in managed transactions."""
+
+from collections.abc import Callable
+
+from neo4j import ManagedTransaction, Session
+from neo4j.exceptions import ClientError
+
+from reqgraph.errors import ReqgraphError
+from reqgraph.kg.neo4j.connection import Connection
+from reqgraph.kg.neo4j.layout import FORMAT, create_indexes, lock, read_root
+from reqgraph.kg.neo4j.reading import Conflict, Reader
+from reqgraph.kg.neo4j.writing import Writer
+from reqgraph.kg.store import Graph, T, Transaction
+from reqgraph.kg.stores import Server
+
+UNLOCKED_TRIES = 3
+
+
+class _Unchanged(Exception):  # noqa: N818
+    """Rolls back a transaction that only took the lock, so that it leaves no commit."""
+
+
+class Neo4jStore:
+    """Reads go to the writing server too, so that on a cluster they never miss a decision."""
+
+    def __init__(self, server: Server) -> None:
+        self.connection = Connection(server)
+
+    def exists(self) -> bool:
+        with self.connection.session() as session:
+            return self._exists(session)
+
+    def read(self, work: Callable[[Graph], T]) -> T:
+        """Neo4j has no snapshots, so a read that a write overtakes starts again."""
+
+        def attempt(transaction: ManagedTransaction) -> T:
+            if (root := read_root(transaction)) is None:
+                raise ReqgraphError(
+                    f"There is no project in {self.connection.server}. Start one with "
+                    "`reqgraph import FILE`, or bring one with `reqgraph copy --to neo4j`."
+                )
+            self._check_format(root.format)
+            return work(Reader(self.connection, transaction, root))
+
+        for _ in range(UNLOCKED_TRIES):
+            with self.connection.session() as session:
+                try:
+                    return session.execute_write(attempt)
+                except Conflict:
+                    continue
+        return self.write(work)
+
+    def write(self, work: Callable[[Transaction], T]) -> T:
+        def attempt(transaction: ManagedTransaction) -> T:
+            root = lock(transaction)
+            self._check_format(root.format)
+            writer = Writer(self.connection, transaction, root)
+            result = work(writer)
+            if not writer.finish():
+                raise _Unchanged(result)
+            return result
+
+        with self.connection.session() as session:
+            if not self._exists(session):
+                self._prepare(session)
+            try:
+                return session.execute_write(attempt)
+            except _Unchanged as unchanged:
+                result: T = unchanged.args[0]
+                return result
+
+    def _exists(self, session: Session) -> bool:
+        return session.execute_write(read_root) is not None
+
+    def _prepare(self, session: Session) -> None:
+        try:
+            session.execute_write(create_indexes)
+        except ClientError as error:
+            if "AlreadyExists" not in (error.code or ""):  # another first writer was quicker
+                raise
+        session.run("CALL db.awaitIndexes()").consume()
+
+    def _check_format(self, found: int) -> None:
+        if found != FORMAT:
+            raise ReqgraphError(
+                f"{self.connection.server} has format {found}, not {FORMAT}. Upgrade reqgraph."
+            )
