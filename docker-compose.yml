@@ -14,6 +14,9 @@ services:
       NEO4J_dbms_security_allow__csv__import__from__file__urls: "false"
       NEO4J_dbms_usage__report_enabled: "false"
       NEO4J_client_allow__telemetry: "false"
+      # Left to itself, Browser loads scripts and fonts from third parties.
+      NEO4J_dbms_security_http__static__content__security__policy__header: >-
+        default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob: ws://localhost:7687 ws://127.0.0.1:7687
     volumes:
       - neo4j-data:/data
     healthcheck:
