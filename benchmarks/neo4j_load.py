@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from contextlib import redirect_stdout
 from statistics import median
 
 import rdflib
@@ -22,6 +23,7 @@ from reqgraph import Project
 from reqgraph.kg.links import basis_of, new_link
 from reqgraph.kg.property_graph import of_records
 from reqgraph.kg.stores import configured_server, open_store
+from reqgraph.kg.views import LINK_PREFIX, link_properties
 from reqgraph.ontology.batch import Node, digest, node_uri
 from reqgraph.ontology.schema import RG, read_schema
 
@@ -76,18 +78,22 @@ def main(rounds):
                 session.run(f"UNWIND $rows AS row {query}", rows=rows[at : at + BATCH]).consume()
 
     term, rg = rdflib.URIRef, rdflib.Namespace(RG)
-    triples = [(term(node.uri), rdflib.RDF.type, rg.Requirement) for node in nodes]
+    bare = [(term(node.uri), rdflib.RDF.type, rg.Requirement) for node in nodes]
     for row in ready.vertices["Requirement", "Resource"]:
         values = ((name, value) for name, value in row.items() if name != "uri")
-        triples += [(term(row["uri"]), rg[name], rdflib.Literal(value)) for name, value in values]
-    triples.sort(key=lambda triple: triple[0])  # it wants a subject's triples together
-    triples += [
-        (term(k.source), rg[k.relation], term(k.target))
-        for k in sorted(links, key=lambda k: k.source)
-    ]
+        bare += [(term(row["uri"]), rg[name], rdflib.Literal(value)) for name, value in values]
+    bare += [(term(link.source), rg[link.relation], term(link.target)) for link in links]
+    bare.sort(key=lambda triple: str(triple[0]))  # it wants a subject's triples together
+    whole = list(bare)
+    for link in links:  # an edge's properties, as in reqgraph's own RDF
+        holder = term(LINK_PREFIX + link.id)
+        whole += [
+            (holder, rg.linkSource, term(link.source)),
+            (holder, rg.linkTarget, term(link.target)),
+        ]
+        whole += [(holder, rg[k], rdflib.Literal(v)) for k, v in link_properties(link).items()]
 
-    def with_rdflib():
-        """Less work than the others: triples give an edge no properties."""
+    def with_rdflib(triples):
         login = {"uri": server.uri, "database": server.database or "neo4j", "user": server.user}
         config = Neo4jStoreConfig(
             auth_data=login | {"pwd": server.password},
@@ -95,16 +101,18 @@ def main(rounds):
             batching=True,
             batch_size=BATCH,
         )
-        graph = rdflib.Graph(store=Neo4jStore(config=config))
-        for triple in triples:
-            graph.add(triple)
-        graph.close(True)
+        with redirect_stdout(sys.stderr):
+            graph = rdflib.Graph(store=Neo4jStore(config=config))
+            for triple in triples:
+                graph.add(triple)
+            graph.close(True)
 
     open_store(Project(scratch.name).folder, None).write(fill)
     ways = {
         "reqgraph's store, one transaction": lambda: open_store(None, server).write(fill),
         "bare UNWIND": unwind,
-        "rdflib-neo4j": with_rdflib,
+        "rdflib-neo4j": lambda: with_rdflib(whole),
+        "rdflib-neo4j, no edge properties": lambda: with_rdflib(bare),
         "reqgraph copy: read, check, load": lambda: Project(scratch.name).copy("neo4j"),
     }
     gc.freeze()  # the prepared graphs are no part of any way's work
