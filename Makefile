@@ -5,6 +5,7 @@ BIN := .venv/bin
 
 demo: .venv/.product
 	$(BIN)/reqgraph demo
+	@echo "For these, first run: . .venv/bin/activate"
 
 test: .venv/.development
 	$(BIN)/pytest

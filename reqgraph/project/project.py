@@ -1,28 +1,24 @@
 """The Python API, which the command line only prints."""
 
-import getpass
 import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, Literal, cast, get_args
+from typing import Any, Literal, get_args
 
 from reqgraph.errors import ReqgraphError, suggest
 from reqgraph.kg.decisions import Action, decide
 from reqgraph.kg.editor import Editor
 from reqgraph.kg.export import export_rdf
-from reqgraph.kg.links import Link, Status, new_link
+from reqgraph.kg.links import Link, Status
 from reqgraph.kg.query import (
     ROW_LIMIT,
     TIME_LIMIT,
     Answer,
     Language,
     Request,
-    check_request,
-    query_copy,
 )
 from reqgraph.kg.query.questions import saved_question
-from reqgraph.kg.query.spelling import unknown_names
 from reqgraph.kg.store import Graph, T, schema_of
 from reqgraph.kg.stores import configured_server, open_store
 from reqgraph.ontology.schema import read_schema
@@ -31,16 +27,14 @@ from reqgraph.project import records
 from reqgraph.project.analysis import Analysis, choose, run_service
 from reqgraph.project.bulk import bulk
 from reqgraph.project.copying import Copied, copy_project
+from reqgraph.project.deciding import link_between, links_as_shown, login_name
 from reqgraph.project.files import write_whole
 from reqgraph.project.importing import ImportReport, import_sources, retire_source
-from reqgraph.project.names import Names
+from reqgraph.project.querying import answer, as_stored
 from reqgraph.project.records import ItemDetail, LinkDetail, LinkRecord, Requirement
 from reqgraph.project.status import ProjectStatus, project_status
 from reqgraph.services.poset.drawing import draw_poset
 from reqgraph.services.service import POSET, Options
-
-if TYPE_CHECKING:
-    from reqgraph.kg.neo4j.store import Neo4jStore
 
 Location = str | os.PathLike[str]
 
@@ -169,34 +163,22 @@ class Project:
     def approve(self, *ids: str, note: str = "", basis: str | None = None) -> list[LinkRecord]:
         """Make links facts, or confirm suspect ones. With the `basis` that `show` gave for a
         link, refuse if an end has changed since."""
-
-        def find(editor: Editor) -> list[Link]:
-            if basis and any(records.link_detail(editor.graph, i).basis != basis for i in ids):
-                raise ReqgraphError("An end has changed since it was shown. Read it again.")
-            return records.find_links(editor.graph, ids)
-
-        return self._decide(find, "approved", note)
+        return self._decide(lambda e: links_as_shown(e, ids, basis), "approved", note)
 
     def reject(self, *ids: str, note: str = "") -> list[LinkRecord]:
         """Refuse links; they are not proposed again."""
-        return self._decide(lambda e: records.find_links(e.graph, ids), "rejected", note)
+        return self._decide(lambda e: links_as_shown(e, ids), "rejected", note)
 
     def undo(self, *ids: str, note: str = "") -> list[LinkRecord]:
         """Take back each link's last decision. One made by hand goes, and is not returned."""
-        return self._decide(lambda e: records.find_links(e.graph, ids), "undone", note)
+        return self._decide(lambda e: links_as_shown(e, ids), "undone", note)
 
     def link(self, source: str, relation: str, target: str, *, note: str = "") -> LinkRecord:
         """Add an approved link between two named nodes."""
-
-        def find(editor: Editor) -> list[Link]:
-            schema, names = editor.schema, Names(editor.graph, editor.schema)
-            name, inverse = schema.read_relation(relation)
-            start, end = (target, source) if inverse else (source, target)
-            starts, ends = schema.relations[name].kinds
-            link = new_link(schema, names.one(start, starts).uri, name, names.one(end, ends).uri)
-            return [editor.stored_links([link.id]).get(link.id, link)]
-
-        return self._decide(find, "approved", note)[0]
+        (link,) = self._decide(
+            lambda e: [link_between(e, source, relation, target)], "approved", note
+        )
+        return link
 
     def query(
         self,
@@ -209,15 +191,7 @@ class Project:
     ) -> Answer:
         """Run a read-only query. Each `$name` in it stands for a parameter."""
         request = Request(language, text, dict(parameters or {}), limit, timeout)
-        check_request(request)
-        schema = self._store.read(schema_of)
-        if language == "cypher" and self._server:
-            from reqgraph.kg.neo4j.cypher import run_cypher
-
-            answer = run_cypher(cast("Neo4jStore", self._store), request)
-        else:
-            answer = query_copy(self.folder, self._server, request)
-        return answer._replace(notes=unknown_names(schema, language, text))
+        return answer(self._store, self.folder, self._server, request)
 
     def cypher(self, text: str, /, **parameters: Any) -> Answer:
         return self.query("cypher", text, parameters)
@@ -234,18 +208,7 @@ class Project:
     ) -> tuple[str, dict[str, Any]]:
         """A saved question's query, and its `key` or `path` as the graph spells it."""
         text = saved_question(question).text(language, parameters)
-
-        def spell(graph: Graph) -> dict[str, Any]:
-            schema, exact = schema_of(graph), dict(parameters)
-            if "key" in exact:
-                exact["key"] = (
-                    Names(graph, schema).one(str(exact["key"]), schema.kinds("Requirement")).id
-                )
-            if "path" in exact:
-                exact["path"] = Names(graph, schema).one(str(exact["path"]), ["CodeFile"]).part
-            return exact
-
-        return text, self._store.read(spell)
+        return text, self._store.read(lambda graph: as_stored(graph, parameters))
 
     def poset(self, path: Location, *, over: Literal["approved", "lsi"] = "approved") -> None:
         """Draw the AOC-poset as SVG: built now over facts, or as LSI last stored it."""
@@ -277,7 +240,9 @@ class Project:
         return copy_project(self._store, embedded, str(self.folder), progress)
 
     def _edit(self, work: Callable[[Editor], T]) -> T:
-        self._store.read(lambda graph: graph.revision())  # only an import creates a project
+        self._store.read(
+            lambda graph: None
+        )  # fails if there is no project, which a write would make
         return self._store.write(lambda transaction: work(Editor(transaction)))
 
     def _decide(
@@ -285,15 +250,8 @@ class Project:
     ) -> list[LinkRecord]:
         def work(editor: Editor) -> list[LinkRecord]:
             links = list(find(editor))
-            decide(editor, links, action, self.user or _login(), note)
+            decide(editor, links, action, self.user or login_name(), note)
             after = editor.stored_links(link.id for link in links)
             return records.link_records(editor.graph, after.values())
 
         return self._edit(work)
-
-
-def _login() -> str:
-    try:
-        return os.environ.get("REQGRAPH_USER") or getpass.getuser()
-    except (KeyError, OSError) as error:
-        raise ReqgraphError("A decision needs a name. Set REQGRAPH_USER.") from error

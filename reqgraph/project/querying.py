@@ -1,0 +1,33 @@
+"""Which engine answers a query, and saved questions as people ask them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from reqgraph.kg.query import Answer, Request, check_request, query_copy
+from reqgraph.kg.query.spelling import unknown_names
+from reqgraph.kg.store import Graph, Store, schema_of
+from reqgraph.kg.stores import Server
+from reqgraph.project.names import Names
+
+
+def answer(store: Store, folder: Path, server: Server | None, request: Request) -> Answer:
+    check_request(request)
+    notes = unknown_names(store.read(schema_of), request.language, request.text)
+    if server and request.language == "cypher":
+        from reqgraph.kg.neo4j.cypher import run_cypher
+        from reqgraph.kg.neo4j.store import Neo4jStore
+
+        assert isinstance(store, Neo4jStore)
+        return run_cypher(store, request)._replace(notes=notes)
+    return query_copy(folder, server, request)._replace(notes=notes)
+
+
+def as_stored(graph: Graph, parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """A saved question's `key` or `path` as the graph spells it, or an error."""
+    schema, exact = schema_of(graph), dict(parameters)
+    if "key" in exact:
+        exact["key"] = Names(graph, schema).one(str(exact["key"]), schema.kinds("Requirement")).id
+    if "path" in exact:
+        exact["path"] = Names(graph, schema).one(str(exact["path"]), ["CodeFile"]).part
+    return exact
