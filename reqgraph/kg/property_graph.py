@@ -37,7 +37,7 @@ def relationship_type(relation: str) -> str:
 def of_records(schema: Schema, nodes: Iterable[Node], links: Iterable[Link]) -> PropertyGraph:
     graph = PropertyGraph(defaultdict(list), defaultdict(list))
     for node in nodes:
-        properties = {"uri": node.uri, **node_properties(node)}
+        properties = {"uri": node.uri, "class": node.kind, **node_properties(node)}
         if "name" not in schema.classes[node.kind].properties:  # viewers caption a node by `name`
             properties["name"] = node.text("verdict") or node.text("service") or node.id
         graph.vertices[labels(schema, node)].append(properties)

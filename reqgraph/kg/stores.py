@@ -18,7 +18,7 @@ class Server(NamedTuple):
     database: str | None = None
 
     def __repr__(self) -> str:
-        address = re.sub(r"^([\w+]+://)?.*@", r"\1", self.uri)
+        address = re.sub(r"^([\w+]+://)?.*@|\?.*", r"\1", self.uri)
         return f"Neo4j at {address}" + (f" (database {self.database})" if self.database else "")
 
 

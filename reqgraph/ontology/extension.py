@@ -66,7 +66,7 @@ def check_extensions(*texts: str) -> Schema:
 def _check_names(iris: list[str]) -> None:
     """Names become labels, relationship types and property keys, where they must stay apart."""
     core = (q.subject.value for q in read_schema().axioms if isinstance(q.subject, NamedNode))
-    taken = {"uri", "domain", "range", "subclassof", "subpropertyof", "rejectedlink"}
+    taken = {"uri", "class", "domain", "range", "subclassof", "subpropertyof", "rejectedlink"}
     taken |= {f"ontology{end}" for end in ("", "term", "class", "relation", "property")}
     taken |= {local_name(iri).lower() for iri in core if iri.startswith(RG)}
     for name in map(local_name, iris):

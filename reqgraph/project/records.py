@@ -126,7 +126,8 @@ def detail(graph: Graph, name: str) -> ItemDetail | LinkDetail:
         return link_detail(graph, name)
     if log := histories(graph, [name]).get(name):
         last = log[-1]
-        raise ReqgraphError(f"{last.statement} is no link since {last.by} undid it at {last.at}.")
+        told = f"{last.verdict} by {last.by} at {last.at}"
+        raise ReqgraphError(f"{last.statement} is no longer a link. Its last decision: {told}.")
     found = Names(graph, schema_of(graph)).one(name, retired=True)
     (node,) = graph.nodes(uris=[found.uri], retired=None)
     uris = [node.uri]

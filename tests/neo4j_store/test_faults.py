@@ -16,6 +16,8 @@ pytestmark = pytest.mark.neo4j
         ("URI", "neo4j://127.0.0.1:CLOSED", "does not answer"),
         ("URI", "bolt://127.0.0.1:CLOSED", "does not answer"),
         ("URI", "neo4j://neo4j:hidden-word@localhost:OPEN", "no user or password in it"),
+        ("URI", "bolt://localhost:OPEN?password=hidden-word", "no user or password in it"),
+        ("URI", "http://localhost:OPEN", "as in neo4j://"),
         ("URI", "localhost:OPEN", "as in neo4j://"),
         ("URI", "neo4j+s://localhost:OPEN", "certificate that you trust"),
         ("PASSWORD", "hidden-word", "user or password is wrong"),

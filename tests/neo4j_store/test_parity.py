@@ -80,6 +80,7 @@ def test_cypher_only_reads_the_graph(twins, query):
     [
         "MATCH (r) WHERE r.text CONTAINS 'load csv' RETURN r // call apoc.x()",
         "MATCH (r) WHERE r.a AND (r.b OR r.c) RETURN date.truncate('day', date()), r.recall AS x",
+        "WITH 1 AS call RETURN call ORDER BY call",
         "CALL db.labels() YIELD label RETURN label",
         "MATCH (r) CALL (r) { RETURN 1.5 * (r.row) AS x } RETURN x",
     ],

@@ -69,10 +69,11 @@ def test_other_peoples_nodes_are_left_alone(server, project, write):
 
 
 def test_what_people_add_to_a_node_outlives_an_import(server, bank, write):
-    server.run("MATCH (r:Requirement {id: 'R-1'}) SET r:Hot, r.sprint = 7")
+    server.run("MATCH (r:Requirement {id: 'R-1'}) SET r:Hot:Feature, r.note = 7")
     bank.import_(write("reqs.csv", REQUIREMENTS.replace("password", "passkey")))
-    (row,) = server.run("MATCH (r:Hot) RETURN r.sprint AS sprint, r.text AS text")
-    assert row == {"sprint": 7, "text": "The customer shall sign in with a passkey."}
+    assert len(bank.requirements()) == 3
+    (row,) = server.run("MATCH (r:Hot) RETURN r.note AS note, r.text AS text")
+    assert row == {"note": 7, "text": "The customer shall sign in with a passkey."}
 
 
 def test_sparql_notices_edits_made_elsewhere(server, bank):
@@ -123,3 +124,32 @@ def test_browser_gets_every_question_and_a_style_for_every_twin(run, tmp_path):
     with zipfile.ZipFile(tmp_path / "out/reqgraph-questions.zip") as archive:
         scripts = "".join(archive.read(name).decode() for name in archive.namelist())
     assert all(question.cypher in scripts for question in saved_questions())
+
+
+def test_an_edge_drawn_over_a_proposal_makes_it_a_fact_that_analysis_keeps(server, bank):
+    bank.analyze()
+    server.run("MATCH (r {id: 'R-2'}), (c {name: 'CardFreezer'}) CREATE (r)-[:IMPLEMENTED_BY]->(c)")
+    for _ in range(2):
+        assert [link.source for link in bank.links(status="declared")] == ["R-2"]
+        assert {link.source for link in bank.links(status="proposed")} == {"R-1", "R-3"}
+        bank.analyze()
+
+
+def test_a_drawn_edge_retires_and_returns_with_its_own_properties(server, bank, write):
+    server.run("""MATCH (a:Requirement {id: 'R-1'}), (b:Requirement {id: 'R-3'})
+        CREATE (a)-[:REQUIRES {id: 'J-7', why: 'mine'}]->(b)""")
+    assert len(bank.links()) == 1
+    edges = "MATCH ()-[l:REQUIRES]->() RETURN l.why AS why"
+    bank.import_(write("reqs.csv", REQUIREMENTS.rpartition("R-3")[0]))
+    assert server.run(edges) == []
+    bank.import_(write("reqs.csv", REQUIREMENTS))
+    assert server.run(edges) == [{"why": "mine"}]
+
+
+def test_no_edited_property_turns_a_guess_into_a_fact_or_breaks_a_listing(server, bank):
+    bank.analyze()
+    server.run("""MATCH (r)-[l:PROPOSED_IMPLEMENTED_BY]->()
+        SET l.status = 'approved', l.score = 'high', l.statedIn = 'meeting', r.columns = 'x'""")
+    assert bank.status().links == {"proposed": 3} and len(bank.queue()) == 3
+    assert bank.requirements()[0].columns == {}
+    assert bank.sparql("ASK { ?r rg:implementedBy ?c }").rows == [{"ask": False}]

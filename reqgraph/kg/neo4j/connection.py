@@ -1,6 +1,7 @@
 """Sessions with the server, and its failures in words."""
 
 import logging
+import re
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -40,6 +41,8 @@ class Connection:
     @cached_property
     def _driver(self) -> Driver:
         """Connects at once, so that a server which is down is not waited for."""
+        if not re.fullmatch(r"(neo4j|bolt)(\+s|\+ssc)?://[^@?]+", self.server.uri):
+            raise ConfigurationError
         try:
             driver = GraphDatabase.driver(
                 self.server.uri,

@@ -16,10 +16,12 @@ PROCEDURES = ("db.labels", "db.propertyKeys", "db.relationshipTypes", "db.schema
 ALLOWED_CALL = re.compile(rf"\bCALL (?:{'|'.join(map(re.escape, PROCEDURES)).upper()})(?![\w.])")
 KEYWORD = r"(?<![^ .])(?:\d\w*)?"  # a keyword may follow a number with no space, as in `1LOAD`
 BUILT_IN = "DATE|DATETIME|DURATION|LOCALDATETIME|LOCALTIME|POINT|TIME|VECTOR"
+AFTER_NAME = "AND|AS|ASC|DESC|IN|IS|LIMIT|MATCH|OR|ORDER|RETURN|WHERE|WITH"  # `call` as a variable
+PROCEDURE = rf"CALL (?!(?:{AFTER_NAME})(?![\w.]))[\w`]"
 REFUSED = {
     KEYWORD + r"LOAD CSV\b": "LOAD CSV is refused: queries reach no file and no network.",
-    KEYWORD + r"TERMINATE TRANSACTION": "Queries are read-only.",
-    KEYWORD + r"CALL [\w`]": f"Procedures other than {', '.join(PROCEDURES)} are refused.",
+    KEYWORD + r"(TERMINATE|SHOW) (TRANSACTION|SETTING)": "Commands for the server are refused.",
+    KEYWORD + PROCEDURE: f"Procedures other than {', '.join(PROCEDURES)} are refused.",
     rf"(?<![^ ])(?!(?:{BUILT_IN})\.)[\w`]*+\.\S*+ \(|` \(": (
         "Functions of plug-ins are refused: they may reach a file or the network."
     ),

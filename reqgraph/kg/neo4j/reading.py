@@ -1,4 +1,4 @@
-"""Records from Neo4j. People may edit it in Browser, so only what fits the schema is read."""
+"""The Graph protocol on a Neo4j transaction."""
 
 from collections.abc import Collection, Mapping
 from functools import cached_property
@@ -7,19 +7,18 @@ from typing import Any
 import orjson
 from neo4j import ManagedTransaction
 
-from reqgraph.kg.links import Link, Status, new_link
+from reqgraph.kg.links import Link, Status
 from reqgraph.kg.neo4j.connection import Connection
 from reqgraph.kg.neo4j.layout import Root, read_root
+from reqgraph.kg.neo4j.records import also_drawn, drawn_link, link_of, node_of
 from reqgraph.kg.neo4j.revisions import changes_between, revision_of
 from reqgraph.kg.property_graph import relationship_type
 from reqgraph.kg.store import Names
 from reqgraph.ontology.batch import NODE_PREFIX, Node
 from reqgraph.ontology.schema import Schema, read_schema
-from reqgraph.ontology.validation import RESERVED
 
-BY_HAND = {"Neo4j": ""}  # where a link stands that someone drew in Browser
 PLAIN_IRI = "[a-z][a-z0-9+.-]*:[A-Za-z0-9/._~:-]+(#[A-Za-z0-9._-]*)?"
-BRIEF = "n {.uri, .id, .source, .part, .digest, .was}"
+BRIEF = "n {.uri, .id, .source, .part, .digest, .class}"
 
 
 def visible(node: str) -> str:
@@ -69,7 +68,7 @@ class Reader:
         )
         return sorted(
             node
-            for node in (_node(schema, *row) for row in rows)
+            for node in (node_of(schema, *row) for row in rows)
             if retired in (None, node.retired)
             and (kinds is None or node.kind in kinds)
             and (sources is None or node.source in sources)
@@ -91,10 +90,9 @@ class Reader:
             values is not None and not values for values in (ids, relations, statuses, touching)
         ):
             return []
-        # The server narrows the links down; those drawn by hand, with no id, are judged below.
+        # The server narrows the links down; the exact tests follow.
         narrowing: dict[str, tuple[str, Any]] = {
             "ids": ("l.id IN $ids", ids and list(ids)),
-            "statuses": ("l.status IN $statuses", statuses and list(statuses)),
             "relations": ("l.relationName IN $relations", relations and list(relations)),
             "source": (
                 "l.statedIn CONTAINS $source",
@@ -106,9 +104,12 @@ class Reader:
         given = {name: value for name, (_, value) in narrowing.items() if value is not None}
         tests = " AND ".join(["true", *(narrowing[name][0] for name in given)])
         given["touching"] = touching and list(touching)
-        found = self._edges(tests, given, relations)
-        if statuses is None or "rejected" in statuses:
-            found |= self._rejections(tests, given)
+        rejected = statuses is None or "rejected" in statuses
+        found, drawn = self._stored(tests, given, relations, rejected=rejected)
+        if drawn:  # each joins the link that says the same, whether or not that passed the tests
+            same = {"ids": list(drawn), "touching": [link.source for link in drawn.values()]}
+            known, _ = self._stored("l.id IN $ids", same, relations, rejected=True)
+            found |= {i: also_drawn(known.get(i, link)) for i, link in drawn.items()}
         wanted = ids and set(ids)
         return [
             link
@@ -139,10 +140,13 @@ class Reader:
         """As first asked for, so that what is read afterwards is never older than it."""
         return revision_of(self.connection, self.transaction, self.root)
 
-    def _edges(self, tests: str, given: Mapping[str, Any], relations: Names) -> dict[str, Link]:
+    def _stored(
+        self, tests: str, given: Mapping[str, Any], relations: Names, *, rejected: bool
+    ) -> tuple[dict[str, Link], dict[str, Link]]:
+        """By id: reqgraph's links that pass `tests`, and all that people drew by hand."""
         schema = self.schema
-        plain = {relationship_type(name): name for name in schema.below("relation")}
-        wanted = [name for name in plain.values() if relations is None or name in relations]
+        wanted = [n for n in schema.below("relation") if relations is None or n in relations]
+        plain = {relationship_type(name): name for name in wanted}
         twins = [twin for name in wanted if (twin := schema.relations[name].twin)]
         kinds = "|".join(map(relationship_type, [*wanted, *twins, "retiredLink"]))
         match = f"MATCH (a:Resource)-[l:{kinds}]->(b:Resource)"
@@ -152,76 +156,25 @@ class Reader:
                 "WITH DISTINCT l WITH l, startNode(l) AS a, endNode(l) AS b"
             )
         rows = self.rows(
-            f"{match} WHERE (l.id IS NULL OR ({tests})) AND {visible('a')} AND {visible('b')} "
-            "RETURN a.uri, b.uri, type(l), properties(l), "
-            "CASE WHEN l.relationName IS NULL THEN [labels(a), labels(b)] END",
+            f"{match} WHERE (l.relationName IS NULL OR ({tests})) "
+            f"AND {visible('a')} AND {visible('b')} "
+            "RETURN a.uri, b.uri, type(l), type(l) = 'RETIRED_LINK', properties(l)",
             **given,
         )
-        found: dict[str, Link] = {}
-        for source, target, kind, properties, end_labels in rows:
-            if end_labels is None:
-                if "id" in properties and properties["relationName"] in schema.relations:
-                    found[properties["id"]] = _link(
-                        source, target, kind == "RETIRED_LINK", properties
-                    )
-            elif kind in plain and source != target:
-                ends = tuple(_kind(schema, labels) for labels in end_labels)
-                if ends in schema.relations[plain[kind]].ends:
-                    link = new_link(schema, source, plain[kind], target)
-                    found.setdefault(link.id, link._replace(status="declared", stated_in=BY_HAND))
-        return found
-
-    def _rejections(self, tests: str, given: Mapping[str, Any]) -> dict[str, Link]:
-        if given["touching"]:
-            tests += " AND (l.linkSource IN $touching OR l.linkTarget IN $touching)"
-        rows = self.rows(
-            f"MATCH (l:RejectedLink) WHERE {tests} "
-            "MATCH (a:Resource {uri: l.linkSource}), (b:Resource {uri: l.linkTarget}) "
-            "RETURN a.uri, b.uri, a:Retired OR b:Retired, properties(l)",
-            **given,
+        if rejected:
+            near = " AND (l.linkSource IN $touching OR l.linkTarget IN $touching)"
+            rows += self.rows(
+                f"MATCH (l:RejectedLink) WHERE {tests}{near if given['touching'] else ''} "
+                "MATCH (a:Resource {uri: l.linkSource}), (b:Resource {uri: l.linkTarget}) "
+                "RETURN a.uri, b.uri, 'RejectedLink', a:Retired OR b:Retired, properties(l)",
+                **given,
+            )
+        links = (link_of(*row) for row in rows)
+        by_hand = [row for row in rows if "relationName" not in row[4] and row[2] in plain]
+        uris = {uri for row in by_hand for uri in row[:2]}
+        ends = {node.uri: node for node in self.nodes(uris=uris, retired=None, brief=True)}
+        drawn = (drawn_link(schema, ends[a], plain[kind], ends[b]) for a, b, kind, *_ in by_hand)
+        return (
+            {link.id: link for link in links if link.id and link.relation in wanted},
+            {link.id: link for link in drawn if link},
         )
-        return {link.id: link for link in (_link(*row) for row in rows)}
-
-
-def _kind(schema: Schema, labels: list[Any]) -> str:
-    known = (str(label) for label in labels if label in schema.classes)
-    return max(known, key=lambda label: len(schema.classes[label].labels))
-
-
-def _node(schema: Schema, labels: list[str], stored: Mapping[str, Any]) -> Node:
-    uri, retired = stored["uri"], "Retired" in labels
-    kind = _kind(schema, [stored.get("was"), "Resource"] if retired else labels)
-    types = schema.classes[kind].properties
-    properties: dict[str, Any] = {
-        name: value
-        for name, value in stored.items()
-        if type(value) is types.get(name) and name not in RESERVED
-    }
-    key, *origin = (str(stored.get(name) or "") for name in ("id", "source", "part", "digest"))
-    # A node that reqgraph did not make belongs to no source, so no import changes it.
-    source, part, digest = origin if uri.startswith(NODE_PREFIX) else ("", "", "")
-    return Node(uri, kind, key, source, part, digest, retired, properties)
-
-
-def _link(source: str, target: str, retired: bool, stored: Mapping[str, Any]) -> Link:
-    get, status = stored.get, stored.get("status", "proposed")
-    return Link(
-        stored["id"],
-        source,
-        stored["relationName"],
-        target,
-        status,
-        get("suspect", False),
-        retired,
-        orjson.loads(get("statedIn", "{}")),
-        get("statedBasis", ""),
-        get("service", ""),
-        get("method", ""),
-        get("run", ""),
-        get("score"),
-        get("evidence", ""),
-        status if status in ("approved", "rejected") else None,
-        get("decidedBy", ""),
-        get("decidedAt", ""),
-        get("basis", ""),
-    )

@@ -1,8 +1,9 @@
-"""Batched writes to Neo4j. Labels and properties that people added to a node stay on it."""
+"""Batched writes to Neo4j. Labels and properties that people added stay."""
 
 import os
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from itertools import chain
 from typing import Any
 
 from neo4j import ManagedTransaction
@@ -19,6 +20,11 @@ from reqgraph.ontology.batch import NODE_PREFIX, Node, digest
 from reqgraph.ontology.schema import read_schema
 
 BATCH = 10_000
+LINK_KEYS = {
+    *("id", "relationName", "status", "suspect", "statedIn", "statedBasis", "service", "method"),
+    *("run", "score", "evidence", "decidedBy", "decidedAt", "basis"),
+    *("uri", "name", "linkSource", "linkTarget"),
+}
 
 
 class Writer(Reader):
@@ -51,7 +57,8 @@ class Writer(Reader):
             for row in rows:
                 if old := stored.get(row["uri"]):
                     gone = tuple(sorted(self._labels.intersection(old[0]).difference(labels)))
-                    emptied = dict.fromkeys(schema.property_iris.keys() & old[1])
+                    ours = {"was", *schema.classes[str(row["class"])].properties}
+                    emptied = dict.fromkeys(ours.intersection(old[1]))
                     updates[labels, gone].append(emptied | row)
         for (labels, gone), changed in updates.items():
             self._batches(
@@ -65,14 +72,18 @@ class Writer(Reader):
 
     def put_links(self, links: Collection[Link]) -> None:
         unlinked = self._unlinked
-        self.delete_links([k for k in links if not (k.source in unlinked or k.target in unlinked)])
+        added = self._take([k for k in links if not (k.source in unlinked or k.target in unlinked)])
         ends = {link.source for link in links} | {link.target for link in links}
         unlinked -= ends
         found = "UNWIND $rows AS uri MATCH (n:Resource {uri: uri}) RETURN uri, elementId(n)"
         self._element_ids.update(
             map(tuple, self._batches(found, list(ends - self._element_ids.keys())))
         )
-        self._create(of_records(self.schema, (), links))
+        graph = of_records(self.schema, (), links)
+        edges = (values for group in graph.edges.values() for _, _, values in group)
+        for values in chain(edges, *graph.vertices.values()) if added else ():
+            values |= added.get(values["id"], {})
+        self._create(graph)
         self._touched.update(link.source for link in links)
 
     def delete_nodes(self, uris: Collection[str]) -> None:
@@ -82,19 +93,7 @@ class Writer(Reader):
         self._touched.update(uris)
 
     def delete_links(self, links: Collection[Link]) -> None:
-        """With a link goes an edge that someone drew by hand to say the same."""
-        rows = [
-            (k.source, k.target, k.id, relationship_type(k.relation), self._symmetric(k))
-            for k in links
-        ]
-        self._batches(
-            "UNWIND $rows AS row MATCH (a:Resource {uri: row[0]}), (b:Resource {uri: row[1]}) "
-            "MATCH (a)-[l]-(b) WHERE l.id = row[2] OR (l.relationName IS NULL "
-            "AND type(l) = row[3] AND (row[4] OR startNode(l) = a)) DELETE l",
-            rows,
-        )
-        rejected = "UNWIND $rows AS uri MATCH (l:RejectedLink {uri: uri}) DETACH DELETE l"
-        self._batches(rejected, [LINK_PREFIX + link.id for link in links])
+        self._take(links)
         self._touched.update(link.source for link in links)
 
     def finish(self) -> bool:
@@ -114,6 +113,27 @@ class Writer(Reader):
             "MATCH (root:OntologyTerm {uri: $uri}) SET root += $new", uri=ROOT, new=root._asdict()
         )
         return True
+
+    def _take(self, links: Collection[Link]) -> dict[object, dict[str, Any]]:
+        """Delete links, and edges drawn by hand that say the same. Returns, by link, the
+        properties that people had added."""
+        rows = [
+            (k.source, k.target, k.id, relationship_type(k.relation), self._symmetric(k))
+            for k in links
+        ]
+        delete = " WITH row, l, properties(l) AS had {} DELETE l RETURN row[2], had"
+        taken = self._batches(
+            "UNWIND $rows AS row MATCH (a:Resource {uri: row[0]}), (b:Resource {uri: row[1]}) "
+            "MATCH (a)-[l]-(b) WHERE l.id = row[2] OR (l.relationName IS NULL "
+            "AND type(l) = row[3] AND (row[4] OR startNode(l) = a))" + delete.format(""),
+            rows,
+        )
+        rejected = f"UNWIND $rows AS row MATCH (l:RejectedLink {{uri: '{LINK_PREFIX}' + row[2]}})"
+        added: dict[object, dict[str, Any]] = {}
+        for link_id, had in taken + self._batches(rejected + delete.format("DETACH"), rows):
+            if theirs := {name: value for name, value in had.items() if name not in LINK_KEYS}:
+                added[link_id] = added.get(link_id, {}) | theirs
+        return added
 
     def _symmetric(self, link: Link) -> bool:
         return (

@@ -48,8 +48,10 @@ def out_of_time(request: Request) -> ReqgraphError:
 def check_request(request: Request) -> None:
     if len(request.text) > MAX_LENGTH:
         raise ReqgraphError(f"The query is longer than the limit of {MAX_LENGTH:,} characters.")
-    if request.limit < 1 or not 0 < request.timeout <= 86_400:
-        raise ReqgraphError("The row limit must be at least 1, and the time limit at most a day.")
+    if not 1 <= request.limit <= 10**9 or not 0 < request.timeout <= 86_400:
+        raise ReqgraphError(
+            "The row limit must be 1 to a billion, and the time limit at most a day."
+        )
     try:
         json.dumps(request.parameters, allow_nan=False)
     except (TypeError, ValueError) as error:
