@@ -22,6 +22,7 @@ def targets(project):
 
 
 def test_the_demos_proposals_are_mostly_right(demo):
+    """The answers are model-labelled, and no part of the training."""
     with Path(__file__).parents[1].joinpath("demo_answers.csv").open() as file:
         answers = {tuple(row.values()) for row in csv.DictReader(file)} - found(demo, "declared")
     for relation in ("implementedBy", "verifiedBy"):
