@@ -34,7 +34,13 @@ def edge_relation(schema: Schema, link: Link) -> str | None:
 
 
 def link_properties(link: Link) -> dict[str, Value]:
-    values: dict[str, Value | None] = {
+    values = link_values(link).items()
+    return {name: value for name, value in values if value is not None and value != ""}
+
+
+def link_values(link: Link) -> dict[str, Value | None]:
+    """Every property that a link can have, the empty ones too."""
+    return {
         "id": link.id,
         "relationName": link.relation,
         "status": link.status,
@@ -50,7 +56,6 @@ def link_properties(link: Link) -> dict[str, Value]:
         "decidedAt": link.decided_at,
         "basis": link.basis,
     }
-    return {name: value for name, value in values.items() if value is not None and value != ""}
 
 
 def quads(schema: Schema, nodes: Iterable[Node], links: Iterable[Link]) -> Iterator[Quad]:

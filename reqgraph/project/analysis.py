@@ -84,13 +84,15 @@ def _publish(editor: Editor, service: Service, method: str, batch: Batch) -> Ana
         )
         if new != link and not link.verdict and not link.stated_in:
             changed.append(new._replace(run=run))
+    after = before
     if changed:
         properties = {"service": service.name, "method": method, "at": editor.now}
         editor.put_nodes([Node(node_uri("", "run", run), "Run", run, properties=properties)])
         editor.put_links(changed)
+        after = _open_links(graph, service)
     old, now = (
         {link.id for link in links.values() if link.status == "proposed"}
-        for links in (before, _open_links(graph, service))
+        for links in (before, after)
     )
     return Analysis(service.name, method, len(now), len(now - old), len(old - now), batch.notes)
 

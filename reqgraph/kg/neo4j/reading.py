@@ -115,7 +115,6 @@ class Reader:
             link
             for link in sorted(found.values())
             if (not wanted or link.id in wanted)
-            and (relations is None or link.relation in relations)
             and (statuses is None or link.status in statuses)
             and (stated_in is None or stated_in in link.stated_in)
             and service in (None, link.service)

@@ -15,16 +15,12 @@ from reqgraph.kg.neo4j.layout import Root, write_terms
 from reqgraph.kg.neo4j.reading import Reader
 from reqgraph.kg.neo4j.revisions import logged
 from reqgraph.kg.property_graph import ROOT, PropertyGraph, of_records, relationship_type
-from reqgraph.kg.views import LINK_PREFIX
+from reqgraph.kg.views import LINK_PREFIX, link_values
 from reqgraph.ontology.batch import NODE_PREFIX, Node, digest
 from reqgraph.ontology.schema import read_schema
 
 BATCH = 10_000
-LINK_KEYS = {
-    *("id", "relationName", "status", "suspect", "statedIn", "statedBasis", "service", "method"),
-    *("run", "score", "evidence", "decidedBy", "decidedAt", "basis"),
-    *("uri", "name", "linkSource", "linkTarget"),
-}
+LINK_KEYS = {*link_values(Link("", "", "", "")), "uri", "name", "linkSource", "linkTarget"}
 
 
 class Writer(Reader):

@@ -37,9 +37,9 @@ class Terms:
         self._words = cache(self._split)
         self.of = cache(self._of)
 
-    def spelled(self, text: str) -> list[tuple[str, str]]:
-        """Each term, with the word that it was written as."""
-        return [pair for run in RUN.findall(text) for pair in self._words(run)]
+    def spellings(self, text: str) -> dict[str, str]:
+        """Each term, with the word that it was first written as."""
+        return dict(reversed([pair for run in RUN.findall(text) for pair in self._words(run)]))
 
     def _of(self, text: str) -> list[str]:
         return [term for run in RUN.findall(text) for term, _ in self._words(run)]

@@ -35,12 +35,14 @@ def propose(graph: Graph, options: Options, progress: Progress) -> Batch:
             for unit in file.targets
         ]
         texts = [[t for e in u.entries for t in terms.of(e.text) * e.times] for u in units]
-        vocabulary, words = Vocabulary(texts), [Words(unit, terms) for unit in units]
+        vocabulary = Vocabulary(texts)
         queries = vocabulary.counts([terms.of(wording(r)) for r in requirements])
         rows = _similar(similarities(vocabulary.counts(texts), queries, options.topics or TOPICS))
+        linked = {column for similar in rows for column, _ in similar}
+        words = {column: Words(units[column], terms) for column in linked}
         links = []
         for requirement, similar in zip(requirements, rows, strict=True):
-            spellings = dict(reversed(terms.spelled(wording(requirement))))
+            spellings = terms.spellings(wording(requirement))
             for column, cosine in similar:
                 target, score = units[column].node.uri, round(cosine, 3)
                 reasons = words[column].explain(dict.fromkeys(spellings, 1.0), spellings)

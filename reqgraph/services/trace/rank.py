@@ -51,7 +51,7 @@ def _claims(pool: Pool, found: Candidates, ranking: Ranking, relation: str) -> I
         cells = slice(*weighted.indptr[row : row + 2])
         asked = (pool.vocabulary.terms[term] for term in weighted.indices[cells])
         weights = dict(zip(asked, weighted.data[cells].tolist(), strict=True))
-        spellings = dict(reversed(terms.spelled(wording(requirements[row]))))
+        spellings = terms.spellings(wording(requirements[row]))
         best = max(words_of(column), key=lambda words: words.match(weights))
         reasons = best.explain(weights, spellings)
         if named := [t for t in weights if t in pool.names[column] and t not in best.places]:
