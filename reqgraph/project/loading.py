@@ -39,14 +39,21 @@ def load_paths(
         raise ReqgraphError("--source gives one name to one path.")
     by_location = {record.text("location"): name for name, record in records.items()}
     vanished = [name for place, name in by_location.items() if not (root / place).exists()]
+    code = {
+        name: record.text("location")
+        for name, record in records.items()
+        if record.text("kind") == "code" and not record.retired
+    }
     files = []
     for location, path in locations.items():
         name = source or (location if location in records else by_location.get(location, location))
         earlier = records[name].properties if name in records else {}
         same_file = earlier.get("location") == location
         its_kind = kind or (str(earlier["kind"]) if same_file else kind_of(path))
-        if its_kind == "code" and not source and not earlier:
-            _check_apart(root, location, records)
+        if its_kind == "code":
+            if not source and not earlier:
+                _check_apart(root, location, code)
+            code[name] = location
         columns = mapping or orjson.loads(str(earlier.get("mapping", "{}")))
         batch = load(path, its_kind, name, schema, columns, progress)
         columns = columns if its_kind in TABLES else {}
@@ -56,15 +63,15 @@ def load_paths(
     return files
 
 
-def _check_apart(root: Path, location: str, records: Mapping[str, Node]) -> None:
+def _check_apart(root: Path, location: str, code: Mapping[str, str]) -> None:
+    """`code` has the location of each other source of code, stored or in the same import."""
     ours = (root / location).resolve()
-    for name, record in records.items():
-        theirs = (root / record.text("location")).resolve()
-        overlap = ours.is_relative_to(theirs) or theirs.is_relative_to(ours)
-        if overlap and record.text("kind") == "code" and not record.retired:
+    for name, place in code.items():
+        theirs = (root / place).resolve()
+        if ours.is_relative_to(theirs) or theirs.is_relative_to(ours):
             raise ReqgraphError(
                 f"{location} overlaps the source {name}, so code would be in the graph twice. "
-                f"Import {record.text('location')} again, or retire it first. "
+                f"Import only {place}, or retire it first. "
                 f"To keep both, add --source {quote(location)}."
             )
 

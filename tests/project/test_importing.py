@@ -202,3 +202,9 @@ def test_a_renamed_link_table_and_a_folder_within_a_source_are_asked_about(bank,
         bank.import_((tmp_path / "l.csv").rename(tmp_path / "links.csv"))
     with pytest.raises(ReqgraphError, match="overlaps the source src"):
         bank.import_(tmp_path / "src/auth")
+
+
+def test_overlapping_folders_in_one_import_are_asked_about(project, write):
+    inner = write("src/auth/lock.c", "void lock(void) {}").parent
+    with pytest.raises(ReqgraphError, match="overlaps the source src"):
+        project.import_(inner.parent, inner)
