@@ -1,37 +1,46 @@
-"""Which loader reads a path."""
+"""Which reader takes a path."""
 
 from collections.abc import Mapping
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
 
 from reqgraph.errors import ReqgraphError, suggest
 from reqgraph.loaders.extension import load_extension
-from reqgraph.loaders.table import SUFFIXES, load_table
-from reqgraph.loaders.table.header import TableKind
+from reqgraph.loaders.items import Items
 from reqgraph.ontology.batch import Batch
 from reqgraph.ontology.schema import Schema
 from reqgraph.progress import Progress
 
-TABLES: dict[str, TableKind | None] = {
-    "table": None,
-    "requirements": "requirements",
-    "links": "links",
+# Each is a function of a path and `Items`, imported when a file needs it.
+READERS = {
+    "table": "table:read_table",
+    "requirements": "table:read_requirements",
+    "links": "table:read_links",
+    "reviews": "table:read_reviews",
+    "reqif": "reqif:read_reqif",
+    "strictdoc": "strictdoc:read_strictdoc",
+    "doorstop": "doorstop:read_doorstop",
+    "markdown": "document.markdown:read_markdown",
+    "text": "document.text:read_text_document",
+    "word": "document.word:read_word",
+    "pdf": "document.pdf:read_pdf",
+    "ontology": "domain:read_domain",
 }
-KINDS = (*TABLES, "code", "extension")
+MAPPED = ("table", "requirements", "links", "reviews", "reqif", "markdown", "word")
+KINDS = (*READERS, "code", "extension", "backup")
 
 
 def kind_of(path: Path) -> str:
     if path.is_dir():
         return "code"
-    if path.suffix.lower() in SUFFIXES:
+    if path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".xlsm"):
         return "table"
     from reqgraph.loaders.code import is_source_file
 
     if is_source_file(path):
         return "code"
-    raise ReqgraphError(
-        f"{path} is not a table ({', '.join(SUFFIXES)}), a source file or a folder of code. "
-        f"If it is one of these, say which with --kind: {', '.join(KINDS)}."
-    )
+    raise ReqgraphError(f"{path} is not a table. Say what it is with --kind: {', '.join(KINDS)}.")
 
 
 def load(
@@ -43,8 +52,15 @@ def load(
     progress: Progress,
 ) -> Batch:
     """A file that yields nothing is an error."""
-    if kind in TABLES:
-        batch = load_table(path, source, schema, TABLES[kind], mapping)
+    if kind in ("table", "requirements", "links"):
+        from reqgraph.loaders.table import load_table
+
+        wanted: Any = None if kind == "table" else kind
+        batch = load_table(path, source, schema, wanted, mapping)
+    elif kind in READERS:
+        items = Items(source, schema, mapping)
+        resolve_name(f"reqgraph.loaders.{READERS[kind]}")(path, items)
+        batch = items.batch()
     elif kind == "code":
         from reqgraph.loaders.code import load_code
 
@@ -53,7 +69,7 @@ def load(
         batch = load_extension(path, source)
     else:
         raise ReqgraphError(f"{kind} is not a kind of input. {suggest(kind, KINDS)}")
-    if not batch.nodes and not batch.mentions:
+    if not batch.mentions and all(node.kind in ("Section", "App") for node in batch.nodes):
         first = "".join(f" {where}: {why}" for where, why in batch.problems[:1])
         raise ReqgraphError(f"{path} holds nothing to import.{first}")
     return batch

@@ -1,5 +1,6 @@
 """What loaders and services hand to the project."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from hashlib import blake2b
@@ -10,6 +11,7 @@ from urllib.parse import quote
 Value = str | int | float | bool
 
 NODE_PREFIX = "urn:reqgraph:node/"
+MADE_KEY = re.compile(r"[RS]-[0-9a-f]{8}(-\d+)?")
 
 
 class Node(NamedTuple):
@@ -73,6 +75,11 @@ class Batch:
 
 def node_uri(source: str, part: str, key: str) -> str:
     return NODE_PREFIX + "/".join(quote(piece, safe="") for piece in (source, part, key))
+
+
+def made_key(kind: str, meaning: str) -> str:
+    """The key of an item that has none. `MADE_KEY` matches it, with the number of a repeat."""
+    return f"{'S' if kind == 'Section' else 'R'}-{meaning[:8]}"
 
 
 def digest(text: str) -> str:

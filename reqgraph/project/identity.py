@@ -53,7 +53,10 @@ def carry_over(batch: Batch, stored: list[Node]) -> Batch:
         batch,
         nodes=[node._replace(uri=uris[node.uri]) for node in batch.nodes],
         links=[c._replace(source=uris[c.source], target=uris[c.target]) for c in batch.links],
-        mentions=[m._replace(target=uris.get(m.target, m.target)) for m in batch.mentions],
+        mentions=[
+            m._replace(source=uris.get(m.source, m.source), target=uris.get(m.target, m.target))
+            for m in batch.mentions
+        ],
     )
 
 

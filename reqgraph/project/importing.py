@@ -113,18 +113,15 @@ def _put_links(
     for listed in graph.nodes(kinds=["MentionList"], ids=affected):
         source, file = listed.id, files.get(listed.id)
         before = {link.id: link for link in graph.links(stated_in=source, retired=None)}
-        if file is None and records[source].text("kind") == "code":
-            # Its structure is not stated by name, so only importing the code changes it.
-            before = {
-                i: link for i, link in before.items() if schema.relations[link.relation].traced
-            }
+        if file is None:  # structure is not stated by name, so only its own import changes it
+            before = {i: link for i, link in before.items() if link.stated_in[source]}
         strict = file is not None and file.kind != "code"
         stated, dangling = resolve(editor, names, listed, before, strict=strict)
         if file:
             report.links += len(stated)
             for claim in file.batch.links:
                 link = new_link(schema, claim.source, claim.relation, claim.target)
-                stated[link.id] = (link, claim.evidence)
+                stated.setdefault(link.id, (link, ""))
             if not replace and not file.batch.nodes:
                 shown = {link.id for link in before.values() if not link.retired}
                 check_not_gutted(source, len(shown - stated.keys()), len(shown), "links")

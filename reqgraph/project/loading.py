@@ -9,7 +9,7 @@ import orjson
 
 from reqgraph.errors import ReqgraphError
 from reqgraph.kg.store import Graph, schema_of
-from reqgraph.loaders.kinds import TABLES, kind_of, load
+from reqgraph.loaders.kinds import MAPPED, kind_of, load
 from reqgraph.ontology.batch import Node
 from reqgraph.ontology.schema import Schema
 from reqgraph.progress import Progress
@@ -56,7 +56,7 @@ def load_paths(
             code[name] = location
         columns = mapping or orjson.loads(str(earlier.get("mapping", "{}")))
         batch = load(path, its_kind, name, schema, columns, progress)
-        columns = columns if its_kind in TABLES else {}
+        columns = columns if its_kind in MAPPED else {}
         files.append(Loaded(name, source is not None, its_kind, location, columns, batch, vanished))
     if mapping and not any(file.mapping for file in files):
         raise ReqgraphError("--map applies to tables only.")

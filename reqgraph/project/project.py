@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args
 from reqgraph.errors import ReqgraphError, suggest
 from reqgraph.kg.decisions import Action, decide
 from reqgraph.kg.editor import Editor
-from reqgraph.kg.export import export_rdf
+from reqgraph.kg.exports import export
 from reqgraph.kg.links import Link, Status
 from reqgraph.kg.query import (
     ROW_LIMIT,
@@ -227,7 +227,7 @@ class Project:
 
     def export(self, path: Location) -> None:
         """Write the graph and its ontology as Turtle (.ttl) or N-Triples (.nt)."""
-        write_whole(Path(path), self._store.read(lambda graph: export_rdf(graph, Path(path))))
+        write_whole(Path(path), self._store.read(lambda graph: export(graph, Path(path))))
 
     @bulk()
     def copy(self, to: Literal["neo4j", "embedded"], *, progress: Progress = silent) -> Copied:

@@ -16,7 +16,7 @@ def fold(heading: str) -> str:
     return re.sub(r"[^\w#]|_", "", heading.casefold()).removeprefix("customfield")
 
 
-_SPELLINGS = tomllib.loads(Path(__file__).with_name("columns.toml").read_text("utf-8"))
+_SPELLINGS = tomllib.loads(Path(__file__).parents[1].joinpath("fields.toml").read_text("utf-8"))
 PEOPLE = re.compile(_SPELLINGS["people"])
 ALIASES: dict[TableKind, dict[str, list[str]]] = {
     kind: {field: list(map(fold, names)) for field, names in _SPELLINGS[kind].items()}

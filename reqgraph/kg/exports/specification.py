@@ -1,0 +1,42 @@
+"""What tables and ReqIF can hold of a graph: documents of items, and the facts about them."""
+
+from collections.abc import Mapping
+from itertools import groupby
+from typing import NamedTuple
+
+from reqgraph.errors import ReqgraphError
+from reqgraph.kg.links import FACTS, Link
+from reqgraph.kg.store import Graph, ends_of, schema_of
+from reqgraph.ontology.batch import Node
+
+
+class Document(NamedTuple):
+    """The items of one sheet or document of a source, in their order there."""
+
+    source: str
+    part: str
+    items: list[Node]
+
+
+class Specification(NamedTuple):
+    """`links` are the declared and approved trace links, and `ends` the nodes that they join."""
+
+    documents: list[Document]
+    links: list[Link]
+    ends: Mapping[str, Node]
+
+
+def specification(graph: Graph) -> Specification:
+    schema = schema_of(graph)
+    kinds = [kind for top in ("Requirement", "TestCase", "Section") for kind in schema.kinds(top)]
+    items = sorted(
+        graph.nodes(kinds=kinds), key=lambda n: (n.source, n.part, n.properties.get("row", 0))
+    )
+    if not items:
+        raise ReqgraphError("The project has no requirements to export.")
+    documents = [
+        Document(*place, list(nodes))
+        for place, nodes in groupby(items, lambda node: (node.source, node.part))
+    ]
+    links = graph.links(relations=schema.below("traceRelation"), statuses=FACTS)
+    return Specification(documents, links, ends_of(graph, links))

@@ -1,0 +1,65 @@
+"""What the names of columns, attributes, item types and links mean, in any format."""
+
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from reqgraph.errors import ReqgraphError
+from reqgraph.ontology.schema import Schema
+
+
+@lru_cache(maxsize=4096)
+def fold(heading: str) -> str:
+    """`Req_ID`, `req id` and Jira's `Custom field (Req ID)` are one heading."""
+    return re.sub(r"[^\w#]|_", "", heading.casefold()).removeprefix("customfield")
+
+
+_SPELLINGS = tomllib.loads(Path(__file__).with_name("fields.toml").read_text("utf-8"))
+PEOPLE = re.compile(_SPELLINGS["people"])
+ALIASES: dict[str, dict[str, list[str]]] = {
+    kind: {field: list(map(fold, names)) for field, names in _SPELLINGS[kind].items()}
+    for kind in ("links", "requirements", "types")
+}
+
+
+def assign(
+    headings: Sequence[str], mapping: Mapping[str, str], kind: str = "requirements"
+) -> dict[str, int]:
+    """Each field's place among the headings. The user's `mapping` comes first, and each column
+    serves one field."""
+    folded = [fold(heading) for heading in headings]
+    wanted = {field: [fold(column)] for field, column in mapping.items()}
+    wanted |= {field: names for field, names in ALIASES[kind].items() if field not in mapping}
+    fields: dict[str, int] = {}
+    for field, names in wanted.items():
+        places = (folded.index(name) for name in names if name and name in folded)
+        if (place := next((p for p in places if p not in fields.values()), None)) is not None:
+            fields[field] = place
+    return fields
+
+
+def is_type_column(heading: str) -> bool:
+    return fold(heading) in ALIASES["types"]["columns"]
+
+
+def class_named(item_type: str) -> str:
+    """The class for what a tool calls an item's type, such as Heading, Test or Story."""
+    kinds = (kind for kind in ("Section", "TestCase") if fold(item_type) in ALIASES["types"][kind])
+    return next(kinds, "Requirement")
+
+
+def relation_named(schema: Schema, name: str) -> tuple[str, bool] | None:
+    """The relation that a tool's name for a link means, and whether it names the inverse."""
+    with suppress(ReqgraphError):
+        relation, inverse = schema.read_relation(name)
+        # Between items of a specification, "derived from" and "satisfies" mean refinement.
+        if relation != "derivedFrom" and not name.lower().startswith("satisf"):
+            return relation, inverse
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", name).lower()
+    for relation, pattern in _SPELLINGS["relations"].items():
+        if re.search(pattern, words):
+            return relation.removeprefix("^"), relation.startswith("^")
+    return None
