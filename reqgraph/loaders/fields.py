@@ -18,10 +18,11 @@ def fold(heading: str) -> str:
 
 
 _SPELLINGS = tomllib.loads(Path(__file__).with_name("fields.toml").read_text("utf-8"))
-PEOPLE = re.compile(_SPELLINGS["people"])
+PATTERNS = {name: re.compile(text, re.I | re.X) for name, text in _SPELLINGS["patterns"].items()}
+PEOPLE = PATTERNS["people"]
 ALIASES: dict[str, dict[str, list[str]]] = {
     kind: {field: list(map(fold, names)) for field, names in _SPELLINGS[kind].items()}
-    for kind in ("links", "requirements", "types")
+    for kind in ("links", "requirements", "reviews", "story", "tracker", "types")
 }
 
 

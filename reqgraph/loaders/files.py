@@ -24,6 +24,14 @@ def read_bytes(path: Path, megabytes: int | None = None) -> bytes:
         raise ReqgraphError(f"{path} cannot be read: {error.strerror}.") from error
 
 
+def starts_with(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(65_536)
+    except OSError as error:
+        raise ReqgraphError(f"{path} cannot be read: {error.strerror}.") from error
+
+
 def decode(path: Path, megabytes: int | None = None) -> tuple[str, str]:
     """The file's text, and the name of its encoding."""
     data = read_bytes(path, megabytes)

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 import orjson
@@ -48,6 +48,7 @@ class Items:
         self._uses: Counter[tuple[str, str]] = Counter()
         self._depths: dict[str, int] = {}
         self._keyless = 0
+        self._later: list[Callable[[], None]] = []
 
     def note(self, text: str) -> None:
         self._batch.notes.append(text)
@@ -88,7 +89,7 @@ class Items:
             values.get("title", values.get("name", "")), values.get("text", "")
         )
         if not key:
-            self._keyless += kind != "Section"
+            self._keyless += kind not in ("Section", "Review")
             key = made_key(kind, meaning)
             self._uses["", key] += 1
             key += f"-{self._uses['', key]}" if self._uses["", key] > 1 else ""
@@ -122,6 +123,10 @@ class Items:
         source, and then, now or when it arrives, in the project."""
         self._stated.append(_Stated(where, start, relation, end, near))
 
+    def later(self, work: Callable[[], None]) -> None:
+        """Run `work` once all items are in."""
+        self._later.append(work)
+
     def named(self, name: str) -> list[Node]:
         """The items so far that are called `KEY`, `PART:KEY`, or `PART:KEY#2` for the second."""
         if found := self._named.get(name.casefold()):
@@ -135,9 +140,11 @@ class Items:
     def batch(self) -> Batch:
         batch = self._batch
         batch.read = self.read
+        for work in self._later:
+            work()
         batch.mentions = [m for stated in self._stated if (m := self._mention(stated))]
         if self._keyless:
-            self.note(f"{self._keyless:,} items have no key; each got one made from its text")
+            self.note(f"Items with no key got one made from their text: {self._keyless:,}")
         if repeated := [key for (part, key), uses in self._uses.items() if part and uses > 1]:
             shown = ", ".join(repeated[:10]) + (" and more" if len(repeated) > 10 else "")
             self.note(f"Several items share a key, and all are kept: {shown}")
@@ -157,7 +164,7 @@ class Items:
                 return None
             ends.append(found[0] if found else end)
         (start, end), relation = ends, stated.relation
-        if stated.start is start or stated.end is end:  # a link table's relation is never bent
+        if Node in (type(stated.start), type(stated.end)):  # a link table's is never bent
             start, relation, end = self._fitted(start, relation, end)
         start, end = (node if isinstance(node, str) else node.uri for node in (start, end))
         return Mention(start, relation, end, stated.where)
@@ -166,8 +173,11 @@ class Items:
         self, start: Node | str, relation: str, end: Node | str
     ) -> tuple[Node | str, str, Node | str]:
         """Tools let any item link to any other; the ontology has narrower relations."""
-        if relation == "refines" and isinstance(start, Node) and start.kind == "TestCase":
-            start, relation, end = end, "verifiedBy", start
+        kinds = [node.kind if isinstance(node, Node) else "" for node in (start, end)]
+        if kinds[0] == "TestCase" and kinds[1] != "TestCase" and relation == "refines":
+            relation = "verifiedBy"
+        if relation == "verifiedBy" and (kinds[0] == "TestCase" or kinds == ["", "Requirement"]):
+            start, end = end, start
         if isinstance(start, str) or isinstance(end, str) or self._allowed(start, relation, end):
             return start, relation, end
         return start, "relatesTo" if self._allowed(start, "relatesTo", end) else relation, end

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
 
 from reqgraph.errors import ReqgraphError, suggest
 from reqgraph.loaders.extension import load_extension
@@ -34,7 +33,7 @@ KINDS = (*READERS, "code", "extension", "backup")
 def kind_of(path: Path) -> str:
     if path.is_dir():
         return "code"
-    if path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".xlsm"):
+    if path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".xlsm", ".json"):
         return "table"
     from reqgraph.loaders.code import is_source_file
 
@@ -52,12 +51,7 @@ def load(
     progress: Progress,
 ) -> Batch:
     """A file that yields nothing is an error."""
-    if kind in ("table", "requirements", "links"):
-        from reqgraph.loaders.table import load_table
-
-        wanted: Any = None if kind == "table" else kind
-        batch = load_table(path, source, schema, wanted, mapping)
-    elif kind in READERS:
+    if kind in READERS:
         items = Items(source, schema, mapping)
         resolve_name(f"reqgraph.loaders.{READERS[kind]}")(path, items)
         batch = items.batch()

@@ -11,7 +11,7 @@ from urllib.parse import quote
 Value = str | int | float | bool
 
 NODE_PREFIX = "urn:reqgraph:node/"
-MADE_KEY = re.compile(r"[RS]-[0-9a-f]{8}(-\d+)?")
+MADE_KEY = re.compile(r"[RSV]-[0-9a-f]{8}(-\d+)?")
 
 
 class Node(NamedTuple):
@@ -79,7 +79,7 @@ def node_uri(source: str, part: str, key: str) -> str:
 
 def made_key(kind: str, meaning: str) -> str:
     """The key of an item that has none. `MADE_KEY` matches it, with the number of a repeat."""
-    return f"{'S' if kind == 'Section' else 'R'}-{meaning[:8]}"
+    return {"Section": "S-", "Review": "V-"}.get(kind, "R-") + meaning[:8]
 
 
 def digest(text: str) -> str:

@@ -8,15 +8,16 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from reqgraph import ReqgraphError
-from reqgraph.loaders.table import load_table, sheets
+from reqgraph.loaders import files, kinds
 from reqgraph.ontology.schema import read_schema
+from reqgraph.progress import silent
 
 TEXTS = {"R-1": "Die Größe muss prüfbar sein, für alle Konten.", "R-2": 'Say "no";\nthen stop.'}
 ROWS = [["ID", "Text"], *map(list, TEXTS.items())]
 
 
 def load(path, kind=None, **mapping):
-    return load_table(path, "s", read_schema(), kind, mapping)
+    return kinds.load(path, kind or "table", "s", read_schema(), mapping, silent)
 
 
 def texts(batch):
@@ -101,7 +102,7 @@ def test_a_mapping_names_other_columns(write):
 def test_rows_with_no_key_or_the_same_key_are_all_kept(write):
     batch = load(write("t.csv", "id,text\nA,One.\nA,Two.\n,Three.\n,Four.\n"))
     assert len({node.uri for node in batch.nodes}) == 4
-    assert "2 rows have no key" in batch.notes[1] and batch.notes[2].endswith("kept: A")
+    assert batch.notes[1].endswith("their text: 2") and batch.notes[2].endswith("kept: A")
 
 
 def test_a_workbook_may_hold_requirements_links_and_other_sheets(tmp_path):
@@ -114,7 +115,8 @@ def test_a_workbook_may_hold_requirements_links_and_other_sheets(tmp_path):
     batch = load(path)
     assert texts(batch) == {"3": "Three.", "3.1": "More."}
     assert [node.properties["row"] for node in batch.nodes] == [3, 4]
-    assert batch.mentions == [("3.1", "refines", "3", "t.xlsx, Links, row 2", False)]
+    three, more = (node.uri for node in batch.nodes)
+    assert batch.mentions == [(more, "refines", three, "t.xlsx, Links, row 2", False)]
     assert [problem.where for problem in batch.problems] == ["t.xlsx, Team"]
 
 
@@ -139,7 +141,7 @@ def test_a_bad_link_row_is_reported(write):
         ("t.csv", 'id,text\nA,ok\nB,"never closed\nC,lost\n', "line 3: a quote is not closed"),
         ("t.csv", "id,text\nA,one, two\n", "row 2 has 3 cells, but the header has 2"),
         ("t.csv", "id,text\nA," + "x" * 1_000_001, "line 2: a cell is longer than the limit"),
-        ("t.xlsx", "id,text\n", "no xlsx workbook"),
+        ("t.xlsx", "PK\x03\x04 and no more", "cut short or damaged"),
     ],
     ids=lambda value: value[:20],
 )
@@ -149,8 +151,8 @@ def test_a_broken_file_is_refused_with_its_place(write, name, content, message):
 
 
 def test_size_limits_hold_packed_and_unpacked(write, tmp_path, monkeypatch):
-    monkeypatch.setattr(sheets, "MEGABYTES", 1)
-    monkeypatch.setattr(sheets, "UNPACKED_MEGABYTES", 1)
+    monkeypatch.setattr(files, "MEGABYTES", 1)
+    monkeypatch.setattr(files, "UNPACKED_MEGABYTES", 1)
     with pytest.raises(ReqgraphError, match="limit of 1 MB"):
         load(write("t.csv", "x" * 1_000_001))
     with zipfile.ZipFile(tmp_path / "t.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:

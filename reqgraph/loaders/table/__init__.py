@@ -1,6 +1,22 @@
-"""Requirement and link tables in CSV, TSV and xlsx."""
+"""Tables of requirements, links or reviews: CSV, workbooks and JSON records."""
 
-from reqgraph.loaders.table.load import load_table
-from reqgraph.loaders.table.sheets import SUFFIXES
+from reqgraph.loaders.table.header import Header, find_header
+from reqgraph.loaders.table.load import (
+    add_rows,
+    read_links,
+    read_requirements,
+    read_reviews,
+    read_table,
+)
+from reqgraph.loaders.table.sheets import Row
 
-__all__ = ["SUFFIXES", "load_table"]
+__all__ = [
+    "Header",
+    "Row",
+    "add_rows",
+    "find_header",
+    "read_links",
+    "read_requirements",
+    "read_reviews",
+    "read_table",
+]

@@ -1,28 +1,24 @@
-"""A table file as a Batch, with every row either read or reported."""
+"""A table file as items, with every row either read or reported."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 from reqgraph.errors import ReqgraphError, suggest
-from reqgraph.loaders.table.header import (
-    ALIASES,
-    Header,
-    TableKind,
-    find_header,
-    fold,
-    read_header,
-)
-from reqgraph.loaders.table.records import add_links, add_requirements, item_fields
+from reqgraph.loaders.fields import ALIASES, PATTERNS, fold
+from reqgraph.loaders.items import Items
+from reqgraph.loaders.table.header import Header, TableKind, find_header, read_header
+from reqgraph.loaders.table.links import add_links
+from reqgraph.loaders.table.requirements import add_requirements, item_fields
+from reqgraph.loaders.table.reviews import add_reviews
 from reqgraph.loaders.table.sheets import Row, Sheet, read_sheets
-from reqgraph.ontology.batch import Batch, Problem
-from reqgraph.ontology.schema import Schema
+from reqgraph.ontology.batch import Node
 
 
-def load_table(
-    path: Path, source: str, schema: Schema, kind: TableKind | None, mapping: Mapping[str, str]
-) -> Batch:
-    """`mapping` gives a field's column heading; an empty one says that no column is that field."""
-    known = {*item_fields(schema), *ALIASES["links"]}
+def read_table(path: Path, items: Items, kind: TableKind | None = None) -> None:
+    """An empty heading in the mapping says that no column is that field."""
+    mapping = items.mapping
+    known = {*item_fields(items.schema), *ALIASES["links"], *ALIASES["reviews"]}
     for field in mapping.keys() - known:
         raise ReqgraphError(f"--map names the unknown field {field}. {suggest(field, known)}")
 
@@ -30,33 +26,69 @@ def load_table(
         header = read_header(Row(0, cells), kind, mapping)
         return len(header.fields) if header else 0
 
-    sheets = [sheet for sheet in read_sheets(path, header_score) if sheet.rows]
+    sheets = [sheet for sheet in read_sheets(path, header_score) if sheet.rows or sheet.skipped]
     if not sheets:
         raise ReqgraphError(f"{path} is empty.")
-    headers = [find_header(sheet.rows, kind, mapping) for sheet in sheets]
+    headers = [
+        find_header(s.rows, kind, {**s.fields, **mapping}, s.name or path.stem) for s in sheets
+    ]
     _check_headers(path, sheets, headers, mapping)
-    if any(header and "text" in header.fields for header in headers):
-        # Beside a sheet with texts, one with only a Name or Title column lists something else.
-        headers = [h if h and h.fields.keys() & {"text", "relation"} else None for h in headers]
-    batch = Batch()
-    for sheet, header in zip(sheets, headers, strict=True):
+    faults = [_fault(sheet, header) for sheet, header in zip(sheets, headers, strict=True)]
+    for sheet, header, fault in zip(sheets, headers, faults, strict=True):
         place = f"{path.name}, {sheet.name}" if sheet.name else path.name
-        if header is None:
-            batch.problems.append(Problem(place, "no header names a text column or a link's ends"))
+        # A sheet with only names, or a glossary, is read only where there is nothing better.
+        if header is None or (fault and not all(faults)):
+            items.skip(place, fault)
             continue
-        rows = _body(batch, place, sheet, header)
-        if header.kind == "links":
-            add_links(batch, schema, place, header, rows)
-        else:
-            add_requirements(batch, schema, place, header, rows, source, sheet.name)
-    return batch
+        if sheet.encoding:
+            items.note(f"{place}: read as {sheet.encoding}. If letters look wrong, use UTF-8.")
+        items.read += len(sheet.skipped)
+        for number, why in sheet.skipped:
+            items.skip(f"{place}, row {number}", why)
+        add_rows(items, place, sheet.name, header, sheet.rows)
+
+
+read_requirements = partial(read_table, kind="requirements")
+read_links = partial(read_table, kind="links")
+read_reviews = partial(read_table, kind="reviews")
+
+
+def add_rows(
+    items: Items, place: str, part: str, header: Header, rows: list[Row], under: Node | None = None
+) -> None:
+    """Read the rows below the header. Items that have no parent among them go `under` that node."""
+    body = _body(items, place, header, rows)
+    items.read += len(body)
+    if header.kind == "links":
+        add_links(items, place, header, body)
+    elif header.kind == "reviews":
+        add_reviews(items, place, part, header, body)
+    else:
+        add_requirements(items, place, part, header, body, under)
+
+
+def _fault(sheet: Sheet, header: Header | None) -> str:
+    """Why the sheet seems to list something else, if it does."""
+    if header is None:
+        return "no header names a text column or a link's ends"
+    if header.kind != "requirements" or fold(header.row.cells[0]) == "class":
+        return ""
+    if not header.fields.keys() & {"text", "goal"} and len(header.fields) < 3:
+        return "it has names or titles, but no text column"
+    headings = " | ".join(header.row.cells) * ("id" not in header.fields)
+    if PATTERNS["other_sheet"].search(sheet.name) or PATTERNS["other_columns"].search(headings):
+        return "by its name or headings it lists no requirements. If it does, import it as a CSV"
+    return ""
 
 
 def _check_headers(
     path: Path, sheets: list[Sheet], headers: list[Header | None], mapping: Mapping[str, str]
 ) -> None:
     found = [header for header in headers if header]
-    top = found[0].row if found else max(sheets[0].rows[:5], key=lambda r: sum(map(bool, r.cells)))
+    rows = [header.row for header in found[:1]] or sheets[0].rows[:5]
+    if not rows:
+        raise ReqgraphError(f"{path} holds nothing to import: {sheets[0].skipped[0][1]}.")
+    top = max(rows, key=lambda row: sum(map(bool, row.cells)))
     columns = ", ".join(repr(cell[:40]) for cell in top.cells[:30] if cell)
     for field, column in mapping.items():
         used = any(field in header.fields for header in found)
@@ -71,38 +103,25 @@ def _check_headers(
         )
 
 
-def _body(batch: Batch, place: str, sheet: Sheet, header: Header) -> list[Row]:
-    """The rows under the header, each as wide as it, with notes on how they are read."""
+def _body(items: Items, place: str, header: Header, rows: list[Row]) -> list[Row]:
+    """The rows under the header, each as wide as it."""
     headings = header.row.cells
-    used = ", ".join(f"{field} = {headings[at]!r}" for field, at in header.fields.items())
-    batch.notes.append(f"{place}: {header.kind} with {used}")
-    if sheet.encoding:
-        batch.notes.append(f"{place}: read as {sheet.encoding}. If letters look wrong, use UTF-8.")
-    start = sheet.rows.index(header.row)
-    batch.problems += [
-        Problem(f"{place}, row {row.number}", "it stands above the header")
-        for row in sheet.rows[:start]
-    ]
-    repeats = [
-        (at, other)
-        for at in header.fields.values()
-        for other, heading in enumerate(headings)
-        if other != at and heading == headings[at]
-    ]
-    body = []
-    for number, cells in sheet.rows[start + 1 :]:
+    names = [(at, ALIASES[header.kind].get(field, ())) for field, at in header.fields.items()]
+    body: list[Row] = []
+    for number, cells in rows:
+        if number < header.first:
+            items.skip(f"{place}, row {number}", "it stands above the header")
+        if number <= header.row.number:
+            continue
         if any(cells[len(headings) :]):
             raise ReqgraphError(
                 f"{place}, row {number} has {len(cells)} cells, but the header has "
                 f"{len(headings)}. Put quotes around a text that contains the separator."
             )
-        if cells == headings:
-            batch.problems.append(Problem(f"{place}, row {number}", "it repeats the header"))
-            continue
-        full = cells + [""] * (len(headings) - len(cells))
-        for at, other in repeats:  # of columns with one heading, the first that is filled counts
-            if not full[at]:
-                full[at], full[other] = full[other], ""
-        body.append(Row(number, full))
-    batch.read += len(body)
+        full = (cells + [""] * len(headings))[: len(headings)]
+        translated = not body and len(names) > 1 and all(fold(full[at]) in n for at, n in names)
+        if full == headings or translated:
+            items.skip(f"{place}, row {number}", "it repeats the header")
+        else:
+            body.append(Row(number, full))
     return body

@@ -4,22 +4,23 @@ import csv
 import io
 import re
 import unicodedata
-import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple
 
 from python_calamine import CalamineError, CalamineWorkbook
 
 from reqgraph.errors import ReqgraphError
-from reqgraph.loaders.files import decode, read_bytes
+from reqgraph.loaders.files import FIELD_CHARACTERS, decode, open_zip, read_bytes, starts_with
+from reqgraph.loaders.table.records import is_pull_request, json_rows
 
-SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm")
-MEGABYTES = 100
-UNPACKED_MEGABYTES = 1_000
-CELL_CHARACTERS = 1_000_000
+WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+JSON = re.compile(r'\s*(\[\s*[\[\]{]|\{\s*["}])')
+GUARD = re.compile(r"^'(?='*[=+@-])")  # what keeps a spreadsheet from running a cell of a CSV
+MATRIX = re.compile(r"Trace matrix( \d+)?")  # of an export: vast, and it repeats the sheet Links
 HEADER_ROWS = 30  # how far down a header may stand
 
 
@@ -29,19 +30,26 @@ class Row(NamedTuple):
 
 
 class Sheet(NamedTuple):
-    """A text file has one sheet, with no name, and an `encoding` if that had to be guessed."""
+    """A text file has one sheet, with no name, and an `encoding` if that had to be guessed.
+
+    A known format may fix the headings of some `fields`, and have records that are `skipped`.
+    """
 
     name: str
     rows: list[Row]
     encoding: str = ""
+    fields: Mapping[str, str] = MappingProxyType({})
+    skipped: Sequence[tuple[int, str]] = ()
 
 
 def read_sheets(path: Path, header_score: Callable[[list[str]], int]) -> list[Sheet]:
     """A text file is split at the separator that gives it the best header."""
-    if path.suffix.lower() in (".xlsx", ".xlsm"):
+    if starts_with(path).startswith(WORKBOOKS):
         return _workbook(path)
-    text, encoding = decode(path, MEGABYTES)
-    csv.field_size_limit(CELL_CHARACTERS)
+    text, encoding = decode(path)
+    if JSON.match(text):
+        return [_json_sheet(path, text)]
+    csv.field_size_limit(FIELD_CHARACTERS)
 
     def fit(separator: str) -> tuple[int, int]:
         scores = [(0, 0)]
@@ -50,8 +58,14 @@ def read_sheets(path: Path, header_score: Callable[[list[str]], int]) -> list[Sh
                 scores.append((header_score(row.cells), -row.number))  # noqa: PERF401
         return max(scores)
 
-    first_line = text.partition("\n")[0]
-    separator = max(",;\t|", key=lambda s: (fit(s), first_line.count(s)))
+    def regular(separator: str) -> int:
+        """With no known heading: how many of the top rows have the commonest number of cells."""
+        widths = []
+        with suppress(ReqgraphError):
+            widths = [len(r.cells) for r in islice(_records(path, text, separator), HEADER_ROWS)]
+        return max((widths.count(width) for width in widths if width > 1), default=0)
+
+    separator = max(",;\t|", key=lambda s: (fit(s), regular(s), text.count(s, 0, 10_000)))
     certain = text.isascii() or encoding.lower().startswith("utf")
     rows = _tab_rows(path, text) if separator == "\t" else list(_records(path, text, separator))
     return [Sheet("", rows, "" if certain else encoding)]
@@ -91,30 +105,43 @@ def _records(path: Path, text: str, separator: str, *, quoted: bool = True) -> I
     try:
         for number, cells in enumerate(reader, 1):
             line = reader.line_num + 1
-            if any(cleaned := [_clean(cell) for cell in cells]):
+            if any(cleaned := [_clean(GUARD.sub("", c) if c[:1] == "'" else c) for c in cells]):
                 yield Row(number, cleaned)
     except csv.Error as error:
         if "limit" in str(error):
-            why = f"a cell is longer than the limit of {CELL_CHARACTERS:,} characters"
+            why = f"a cell is longer than the limit of {FIELD_CHARACTERS:,} characters"
         else:
             why = 'a quote is not closed at the end of its cell. Write "" for a quote in a cell'
         raise ReqgraphError(f"{path}, line {line}: {why}.") from error
 
 
+def _json_sheet(path: Path, text: str) -> Sheet:
+    """Records are numbered from 1, under a header that has the names of their fields."""
+    records = dict(enumerate(json_rows(path, text), 1))
+    pulls = [number for number, record in records.items() if is_pull_request(record)]
+    for number in pulls:
+        del records[number]
+    names = list(dict.fromkeys(name for record in records.values() for name in record))
+    rows = [
+        Row(n, [_clean(record.get(name, "")) for name in names]) for n, record in records.items()
+    ]
+    fields = {"id": "number"} if {"number", "title"} <= set(names) else {}  # as on GitHub
+    skipped = [(number, "it is a pull request") for number in pulls]
+    return Sheet("", [Row(0, names), *rows] if names else [], "", fields, skipped)
+
+
 def _workbook(path: Path) -> list[Sheet]:
-    data = io.BytesIO(read_bytes(path, MEGABYTES))
+    if starts_with(path).startswith(b"PK"):
+        open_zip(path)
     try:
-        unpacked = sum(member.file_size for member in zipfile.ZipFile(data).infolist())
-        if unpacked > UNPACKED_MEGABYTES * 1_000_000:
-            raise ReqgraphError(f"{path} unpacks to over the limit of {UNPACKED_MEGABYTES:,} MB.")
-        data.seek(0)
-        book = CalamineWorkbook.from_filelike(data)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
         grids = {
             name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(False)
             for name in book.sheet_names
+            if not (MATRIX.fullmatch(name) and "Links" in book.sheet_names)
         }
-    except (CalamineError, zipfile.BadZipFile) as error:
-        raise ReqgraphError(f"{path} is damaged, locked or no xlsx workbook: {error}.") from error
+    except CalamineError as error:
+        raise ReqgraphError(f"{path} is damaged, locked or no workbook: {error}.") from error
     return [
         Sheet(
             name,

@@ -1,0 +1,150 @@
+"""Rows as requirements, tests and sections."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+
+from reqgraph.errors import ReqgraphError, suggest
+from reqgraph.loaders.fields import ALIASES, PATTERNS, class_named, fold
+from reqgraph.loaders.items import Items
+from reqgraph.loaders.table import links, outline
+from reqgraph.loaders.table.header import LEVEL, Header, column
+from reqgraph.loaders.table.kept import describe, kept_columns
+from reqgraph.loaders.table.sheets import Row
+from reqgraph.loaders.table.tidy import tidy
+from reqgraph.ontology.batch import Node
+from reqgraph.ontology.schema import Schema
+
+NOT_FROM_COLUMNS = {"source", "part", "digest", "row", "columns"}
+
+
+def item_kinds(schema: Schema) -> list[str]:
+    return [kind for top in ("Requirement", "TestCase", "Section") for kind in schema.kinds(top)]
+
+
+def item_fields(schema: Schema) -> set[str]:
+    """What a column can be read as, the project's own properties included."""
+    names = {name for kind in item_kinds(schema) for name in schema.classes[kind].properties}
+    return (names - NOT_FROM_COLUMNS) | {"class"}
+
+
+def add_requirements(
+    items: Items, place: str, part: str, header: Header, rows: list[Row], under: Node | None
+) -> None:
+    header, default = _with_class(items, header, rows)
+    headings, fields = header.row.cells, header.fields
+    # Where each row names its class, as in an export, nothing is read from the layout.
+    exported = "class" in fields and "class" not in items.mapping
+    levels = [at for at, heading in enumerate(headings) if LEVEL.fullmatch(fold(heading))]
+    levels = levels if len(levels) > 1 and fields.get("title") in levels and not exported else []
+    sections = {} if exported or levels else outline.heading_rows(header, rows)
+    type_at = None if "class" in fields else outline.type_column(header, rows)
+    if not exported:
+        tidy(header, rows, levels)
+    other_keys = [at for at, name in enumerate(headings) if fold(name) in ALIASES["tracker"]["id"]]
+    keys = {
+        key for at in (*other_keys, fields.get("id")) if at is not None for key in column(rows, at)
+    }
+    used = {*fields.values(), *levels}
+    linking = links.link_columns(items, headings, rows, used, keys, exported)
+    if default == "TestCase":
+        required = (at for at, name in enumerate(headings) if fold(name).startswith("req"))
+        linking |= {at: links.LinkColumn("verifiedBy", True) for at in required if at not in used}
+    describe(items, place, "tests" if default == "TestCase" else "requirements", headings, fields)
+    links.describe_links(items, place, headings, linking)
+    kept = kept_columns(items, place, headings, rows, {*used, *linking})
+    kinds = {fold(kind): kind for kind in item_kinds(items.schema)}
+    chapters, tree = outline.Outline(under), outline.Outline()
+    listed = defaultdict(list)
+    for number, cells in rows:
+        where = f"{place}, row {number}"
+        values = {field: cells[at] for field, at in fields.items() if cells[at]}
+        others = {heading: cells[at] for heading, at in kept.items()}
+        aliases = [cells[at] for at in other_keys if cells[at]]
+        kind = class_named(cells[type_at]) if type_at is not None else default
+        if named := values.pop("class", ""):
+            if fold(named) not in kinds:
+                hint = suggest(named, kinds.values())
+                raise ReqgraphError(f"{where}: {named} is no class. {hint}")
+            kind = kinds[fold(named)]
+        elif kind == "Section" and PATTERNS["statement"].search(values.get("text", "")):
+            kind = default
+        if number in sections:
+            kind, values = "Section", sections[number]
+            others = {name: value for name, value in others.items() if value != values["title"]}
+        elif "id" not in values and "id" in fields and aliases:
+            values["id"] = aliases[0]
+        _join_story(values, others, header)
+        if filled := [at for at in levels if cells[at]]:
+            values["title"] = cells[filled[-1]]
+            others |= {f"Title {levels.index(at) + 1}": cells[at] for at in filled[:-1]}
+        names = {}
+        for at, link in linking.items():
+            if cell := cells[at]:
+                names[at] = cell.split("\n") if link.exact else links.names_in(cell, keys)
+                others[headings[at]] = "" if links.only_names(cell, names[at]) else cell
+        level = outline.heading_level(values) if kind == "Section" and not exported else None
+        parent = chapters.above(level)
+        node = items.add(
+            where,
+            kind,
+            values,
+            others,
+            part=part,
+            row=None if under else number,
+            under=parent,
+            aliases=aliases,
+        )
+        if node is None:
+            continue
+        if level is not None:
+            chapters.enter(level, node)
+        if filled:
+            if above := tree.above(filled[-1]):
+                items.link(where, node, "isPartOf", above)
+            tree.enter(filled[-1], node)
+        for at in names:
+            listed[at].append((where, node, names[at]))
+    for at in listed:
+        items.later(partial(links.state_links, items, part, linking[at], listed[at]))
+    if sections:
+        shown = ", ".join(map(str, list(sections)[:20])) + " and more" * (len(sections) > 20)
+        items.note(f"{place}: read as headings, not as requirements: row {shown}")
+
+
+def _with_class(items: Items, header: Header, rows: Sequence[Row]) -> tuple[Header, str]:
+    """The header with what a Class or Test ID column changes, and the class of its rows."""
+    headings, fields = header.row.cells, dict(header.fields)
+    folded = [fold(heading) for heading in headings]
+    named = set(column(rows, folded.index("class"))) if "class" in folded else set()
+    if named and named <= set(item_kinds(items.schema)) and "class" not in items.mapping:
+        own = item_fields(items.schema) - ALIASES["requirements"].keys() - items.mapping.keys()
+        fields = {field: at for field, at in fields.items() if field not in ALIASES["story"]}
+        fields |= {
+            field: folded.index(fold(field)) for field in sorted(own) if fold(field) in folded
+        }
+        return header._replace(fields=fields), "Requirement"
+    tests = [at for at, name in enumerate(folded) if name in ALIASES["tracker"]["test"]]
+    if tests and "id" not in items.mapping and tests[0] <= fields.get("id", min(fields.values())):
+        return header._replace(fields={**fields, "id": tests[0]}), "TestCase"
+    return header, "Requirement"
+
+
+def _join_story(values: dict[str, str], others: dict[str, str], header: Header) -> None:
+    """Make the text of a story that is split over columns. Another text column is then kept."""
+    pieces = []
+    for field, lead in (("role", "As a"), ("goal", "I want to"), ("benefit", "so that")):
+        if words := values.pop(field, "").strip(" ,.…"):
+            if PATTERNS["blank"].fullmatch(words):
+                continue
+            heading = header.row.cells[header.fields[field]].strip(" .…:")
+            if field == "goal":
+                lead = "I" + heading[1:].lower() if heading[:2].lower() == "i " else lead
+                words = re.sub(r"(?i)^to ", "", words) if lead.endswith(" to") else words
+            lead += "n" * (field == "role" and bool(re.match(r"(?i)[aeio]", words)))
+            pieces.append(words if PATTERNS[field].match(words) else f"{lead} {words}")
+    if pieces:
+        if "text" in values:
+            others[header.row.cells[header.fields["text"]]] = values["text"]
+        values["text"] = ", ".join(pieces) + "."
