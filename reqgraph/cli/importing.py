@@ -45,10 +45,10 @@ def demo(
 def import_(
     context: typer.Context,
     paths: Annotated[
-        list[Path], typer.Argument(help="Tables (CSV, TSV, xlsx) and folders of code.")
+        list[Path], typer.Argument(help="Tables, ReqIF, documents, reviews, ontologies, code.")
     ],
     kind: Annotated[
-        str | None, typer.Option(help="requirements, links, code or extension, if it is not clear.")
+        str | None, typer.Option(help="Such as reviews or code, where the content misleads.")
     ] = None,
     source: Annotated[
         str | None,
@@ -64,7 +64,7 @@ def import_(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, but change nothing.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Read requirements, links and code, or a new version of them."""
+    """Read requirements, links, reviews and code, or a new version of them."""
     with progress_bars() as progress:
         report = open_project(context).import_(
             *paths,
@@ -121,7 +121,9 @@ def _print_import(report: "ImportReport", verb: str) -> None:
     made.append(count(report.links, "link"))
     say(f"{verb} {', '.join(report.sources)}: {', '.join(made)}.", bold=True)
     if report.nodes:
-        say(f"  {report.added:,} new, {report.changed:,} changed, {report.retired:,} retired.")
+        shown = ("changed", *["renamed"] * bool(report.renamed), "retired")
+        counts = ", ".join(f"{getattr(report, name):,} {name}" for name in shown)
+        say(f"  {report.added:,} new, {counts}.")
     if report.suspect:
         say(f"  {count(report.suspect, 'link')} became suspect: see `reqgraph queue`.", fg="yellow")
     for note in report.notes:

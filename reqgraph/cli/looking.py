@@ -34,7 +34,7 @@ def status(context: typer.Context, as_json: Json = False) -> None:
 @app.command("list")
 def list_(
     context: typer.Context,
-    what: Literal["requirements", "links"],
+    what: Literal["requirements", "reviews", "links"],
     status: Annotated[
         str | None, typer.Option(help="proposed, declared, approved or rejected.")
     ] = None,
@@ -42,20 +42,20 @@ def list_(
     suspect: Annotated[bool, typer.Option("--suspect", help="Only suspect links.")] = False,
     as_json: Json = False,
 ) -> None:
-    """List the requirements or the links."""
+    """List the requirements, the reviews or the links."""
     project = open_project(context)
     if what == "links":
         links = project.links(status=status, relation=relation, suspect=suspect or None)
         (print_json if as_json else print_links)(links)
     elif status or relation or suspect:
         raise ReqgraphError("--status, --relation and --suspect are for `list links`.")
-    elif as_json:
-        print_json(project.requirements())
     else:
-        rows = [
-            (r.id, f"{r.title}: {r.text}" if r.title else r.text) for r in project.requirements()
-        ]
-        print_table(("id", "text"), rows)
+        items = project.requirements() if what == "requirements" else project.reviews()
+        if as_json:
+            print_json(items)
+        else:
+            rows = [(r.id, f"{r.title}: {r.text}" if r.title else r.text) for r in items]
+            print_table(("id", "text"), rows)
 
 
 @app.command()

@@ -98,10 +98,13 @@ def poset(
 @app.command()
 def export(
     context: typer.Context,
-    file: Annotated[Path, typer.Argument(metavar="FILE.ttl")],
+    file: Annotated[
+        Path,
+        typer.Argument(help=".ttl, .nt, .jsonld, .rdf, .graphml, .csv, .xlsx, .reqif or .reqifz"),
+    ],
     as_json: Json = False,
 ) -> None:
-    """Write the graph and its ontology as RDF."""
+    """Write the project as RDF, which is the backup, or for another tool."""
     open_project(context).export(file)
     _wrote(file, as_json)
 

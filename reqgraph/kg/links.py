@@ -62,6 +62,8 @@ def settle(schema: Schema, link: Link, source: Node, target: Node) -> Link | Non
     rule = schema.relations[link.relation]
     retired = source.retired or target.retired
     now = basis_of(source, target) if rule.traced else ""
+    if not link.verdict and link.relation == "isPartOf" and target.kind == "Section":
+        now = link.stated_basis or now  # a reworded item still stands under its heading
     stated_basis = (link.stated_basis or now) if link.stated_in else ""
     status: Status
     if link.verdict:

@@ -30,18 +30,6 @@ MAPPED = ("table", "requirements", "links", "reviews", "reqif", "markdown", "wor
 KINDS = (*READERS, "code", "extension", "backup")
 
 
-def kind_of(path: Path) -> str:
-    if path.is_dir():
-        return "code"
-    if path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".xlsm", ".json"):
-        return "table"
-    from reqgraph.loaders.code import is_source_file
-
-    if is_source_file(path):
-        return "code"
-    raise ReqgraphError(f"{path} is not a table. Say what it is with --kind: {', '.join(KINDS)}.")
-
-
 def load(
     path: Path,
     kind: str,

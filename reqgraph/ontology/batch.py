@@ -77,6 +77,10 @@ def node_uri(source: str, part: str, key: str) -> str:
     return NODE_PREFIX + "/".join(quote(piece, safe="") for piece in (source, part, key))
 
 
+def file_order(node: Node) -> tuple[str, str, int, str]:
+    return node.source, node.part, int(node.properties.get("row", 0)), node.id
+
+
 def made_key(kind: str, meaning: str) -> str:
     """The key of an item that has none. `MADE_KEY` matches it, with the number of a repeat."""
     return {"Section": "S-", "Review": "V-"}.get(kind, "R-") + meaning[:8]

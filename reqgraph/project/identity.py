@@ -1,96 +1,146 @@
-"""Which stored node each node of a new version is, and when an import needs the user's word."""
+"""Which stored node each node of a new version is."""
 
+import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Set
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import replace
-from shlex import quote
+from typing import TypeVar
 
-import orjson
-
-from reqgraph.errors import ReqgraphError
-from reqgraph.kg.store import Graph
-from reqgraph.ontology.batch import Batch, Node
+from reqgraph.ontology.batch import MADE_KEY, Batch, Claim, Mention, Node, file_order
 
 Likeness = Callable[[Node], Hashable]
+Stated = TypeVar("Stated", Claim, Mention)
+
+REVISION = re.compile(r"~\d+$")  # of an OpenFastTrace item
+NUMBERING = re.compile(r"\d+($|\W)")
 
 
-def carry_over(batch: Batch, stored: list[Node]) -> Batch:
-    """Give each node the URI that it had, also when its sheet was renamed or its class moved."""
-    likenesses: list[tuple[Likeness, bool]] = [
-        (lambda node: (node.id, node.kind, node.part, node.digest), False),
-        (lambda node: (node.id, node.kind, node.digest), True),
-        (lambda node: (node.id, node.kind, node.part), False),
-        (lambda node: (node.id, node.kind), True),
-        # Code's id holds its path or package, so code that moved is known by its name.
-        (lambda node: (node.text("name") or node.id, node.kind, node.digest), True),
-        (lambda node: (node.digest if node.text("path") else node.id, node.kind), True),
-        (lambda node: (node.text("name") or node.id, node.kind), True),
-    ]
-    free = {node.uri: node for node in sorted(stored, key=lambda node: node.retired)}
-    taken = set(free)
-    uris: dict[str, str] = {}
-    for likeness, only_if_unique in likenesses:
-        old, new = defaultdict(list), defaultdict(list)
-        for node in free.values():
-            old[likeness(node)].append(node.uri)
-        for node in batch.nodes:
-            if old and node.uri not in uris:
-                new[likeness(node)].append(node.uri)
-        for key in old.keys() & new.keys():
-            if not only_if_unique or len(old[key]) == len(new[key]) == 1:
-                for new_uri, old_uri in zip(new[key], old[key], strict=False):
-                    uris[new_uri] = free.pop(old_uri).uri
+class _Matching:
+    """Pairs each new node with at most one stored node, live ones before retired ones."""
+
+    def __init__(self, stored: Iterable[Node], nodes: Iterable[Node]) -> None:
+        self.old = {n.uri: n for n in sorted(stored, key=lambda n: (n.retired, file_order(n)))}
+        self.new = {node.uri: node for node in nodes}
+        self.found: dict[str, Node] = {}
+
+    def alike(
+        self, likeness: Likeness, new_likeness: Likeness | None = None, *, unique: bool = False
+    ) -> list[tuple[Node, Node]]:
+        olds, news = defaultdict(list), defaultdict(list)
+        for node in self.old.values() if self.new else ():
+            olds[likeness(node)].append(node)
+        for node in self.new.values() if self.old else ():
+            news[(new_likeness or likeness)(node)].append(node)
+        return [
+            pair
+            for key in news
+            if not unique or len(olds[key]) == len(news[key]) == 1
+            for pair in zip(olds[key], news[key], strict=False)
+        ]
+
+    def take(self, pairs: Iterable[tuple[Node, Node]]) -> None:
+        for old, new in pairs:
+            self.found[self.new.pop(new.uri).uri] = self.old.pop(old.uri)
+
+
+def carry_over(batch: Batch, stored: list[Node], outline: Iterable[Claim] = ()) -> Batch:
+    """Give each node the URI that it had, also when it moved, was renumbered, or has no key and
+    was reworded. `outline` has the stored nodes' `isPartOf` links."""
+    if not stored:
+        return batch
+    matching = _Matching(stored, batch.nodes)
+    reworded = _match(
+        matching,
+        _with_parent(stored, outline),
+        _with_parent(batch.nodes, [*batch.links, *batch.mentions]),
+    )
+    taken, nodes = {node.uri for node in stored}, []
+    keys = {node.id for node in matching.found.values()}
     for node in batch.nodes:
-        if node.uri not in uris:
-            uri = node.uri
+        uri, key = node.uri, node.id
+        if old := matching.found.get(node.uri):
+            uri, key = old.uri, old.id if _keyless(old) and _keyless(node) else key
+        else:
             while uri in taken:
                 uri += "+"
-            uris[node.uri] = uri
+            repeat = 1
+            while _keyless(node) and key in keys:
+                key = f"{node.id[:10]}-{(repeat := repeat + 1)}"
             taken.add(uri)
-    if all(before == after for before, after in uris.items()):
-        return batch
-    return replace(
-        batch,
-        nodes=[node._replace(uri=uris[node.uri]) for node in batch.nodes],
-        links=[c._replace(source=uris[c.source], target=uris[c.target]) for c in batch.links],
-        mentions=[
-            m._replace(source=uris.get(m.source, m.source), target=uris.get(m.target, m.target))
-            for m in batch.mentions
-        ],
+            keys.add(key)
+        nodes.append(node if (uri, key) == (node.uri, node.id) else node._replace(uri=uri, id=key))
+    uris = {a.uri: b.uri for a, b in zip(batch.nodes, nodes, strict=True) if a.uri != b.uri}
+    notes = [f"Known by their wording alone, as earlier items: {reworded:,}"] * bool(reworded)
+    if not uris:
+        return replace(batch, nodes=nodes, notes=batch.notes + notes)
+    links, mentions = _renamed(batch.links, uris), _renamed(batch.mentions, uris)
+    return replace(batch, nodes=nodes, links=links, mentions=mentions, notes=batch.notes + notes)
+
+
+def _renamed(links: list[Stated], uris: Mapping[str, str]) -> list[Stated]:
+    return [
+        k._replace(source=uris.get(k.source, k.source), target=uris.get(k.target, k.target))
+        for k in links
+    ]
+
+
+def _match(matching: _Matching, old_place: Likeness, new_place: Likeness) -> int:
+    """Returns how many nodes are paired only by similar words."""
+    everything = list(matching.new.values())
+    alike, take = matching.alike, matching.take
+    take(alike(old_place, new_place))
+    take(alike(lambda node: (_key(node), node.kind, node.part, node.digest)))
+    take(alike(lambda node: (_key(node), node.kind, node.digest), unique=True))
+    moved = [
+        (old, new)
+        for old, new in alike(lambda node: (node.kind, node.digest), unique=True)
+        if _keyless(old) or _keyless(new) or (NUMBERING.match(old.id) and NUMBERING.match(new.id))
+    ]
+    take(moved)
+    renumbered = sum(not _keyless(old) and not _keyless(new) for old, new in moved)
+    # Numbers are keys like any other, until they are seen to have shifted.
+    old, new = (
+        [
+            node
+            for node in nodes.values()
+            if not node.retired
+            and node.kind != "Review"
+            and (_keyless(node) or (renumbered > 1 and NUMBERING.match(node.id)))
+        ]
+        for nodes in (matching.old, matching.new)
     )
+    similar = []
+    if old and new:
+        from reqgraph.project.likeness import rewordings
 
-
-def check_not_renamed(graph: Graph, source: str, batch: Batch, vanished: Collection[str]) -> None:
-    """A new source with most of another's keys may be that source under a new name.
-
-    So may a link table with most of the links of a source whose file has `vanished`.
-    """
-    keys, kinds = {node.id for node in batch.nodes}, {node.kind for node in batch.nodes}
-    alike = graph.nodes(ids=keys, kinds=kinds, retired=None, brief=True)
-    for other in sorted({node.source for node in alike}):
-        theirs = {node.id for node in graph.nodes(sources=[other], retired=None, brief=True)}
-        _ask_if_most(source, keys, other, theirs, "keys")
-    for listed in graph.nodes(kinds=["MentionList"], ids=() if keys else vanished):
-        stated = {tuple(mention[:3]) for mention in orjson.loads(listed.text("mentions"))}
-        _ask_if_most(
-            source, {mention[:3] for mention in batch.mentions}, listed.id, stated, "links"
+        take(similar := list(rewordings(old, new, everything)))
+    take(alike(lambda node: (_key(node) or node.digest, node.kind, node.part)))
+    take(alike(lambda node: (_key(node) or node.digest, node.kind), unique=True))
+    # Code's id holds its path or package, so code that moved is known by its name.
+    take(alike(lambda node: (_name(node), node.kind, node.digest), unique=True))
+    take(
+        alike(
+            lambda node: (node.digest if node.text("path") else _name(node), node.kind), unique=True
         )
+    )
+    take(alike(lambda node: (_name(node), node.kind), unique=True))
+    return len(similar)
 
 
-def _ask_if_most(
-    source: str, ours: Set[object], other: str, theirs: Set[object], what: str
-) -> None:
-    if 2 * len(ours & theirs) > min(len(ours), len(theirs)):
-        raise ReqgraphError(
-            f"{source} shares {len(ours & theirs)} of its {len(ours)} {what} with {other}. "
-            f"If it is a new version of that, add --source {quote(other)}. "
-            f"To keep both, add --source {quote(source)}."
-        )
+def _with_parent(nodes: list[Node], links: Iterable[Claim | Mention]) -> Likeness:
+    """Tells apart items that have the same text under different parents."""
+    digests = {node.uri: node.digest for node in nodes}
+    parents = {k.source: digests.get(k.target) for k in links if k.relation == "isPartOf"}
+    return lambda node: (_key(node), node.kind, node.part, node.digest, parents.get(node.uri))
 
 
-def check_not_gutted(source: str, leaving: int, present: int, what: str) -> None:
-    if 2 * leaving > present:
-        raise ReqgraphError(
-            f"This import would retire {leaving} of the {present} {what} of {source}. "
-            "If that is meant, add --replace; their decisions are kept."
-        )
+def _keyless(node: Node) -> bool:
+    return bool(MADE_KEY.fullmatch(node.id))
+
+
+def _key(node: Node) -> str:
+    return "" if _keyless(node) else REVISION.sub("", node.id)
+
+
+def _name(node: Node) -> str:
+    return node.text("name") or _key(node) or node.digest

@@ -11,11 +11,13 @@ from reqgraph.errors import ReqgraphError, suggest
 from reqgraph.kg.editor import Editor
 from reqgraph.kg.links import new_link
 from reqgraph.kg.store import Graph
-from reqgraph.ontology.batch import Batch, Node, Problem, node_uri
+from reqgraph.ontology.batch import Batch, Claim, Node, Problem, node_uri
 from reqgraph.progress import Progress, silent
-from reqgraph.project.identity import carry_over, check_not_gutted, check_not_renamed
-from reqgraph.project.mentions import declare, mention_list, resolve
+from reqgraph.project.identity import carry_over
+from reqgraph.project.mentions import declare, mention_list, resolve, with_doubts
 from reqgraph.project.names import Names
+from reqgraph.project.safeguards import check_not_gutted, check_not_renamed
+from reqgraph.project.versions import record_version
 
 
 class Loaded(NamedTuple):
@@ -41,6 +43,7 @@ class ImportReport:
     sources: list[str] = field(default_factory=list)
     added: int = 0
     changed: int = 0
+    renamed: int = 0
     retired: int = 0
     suspect: int = 0
     notes: list[str] = field(default_factory=list)
@@ -83,12 +86,17 @@ def _put_items(editor: Editor, file: Loaded, report: ImportReport, replace: bool
     live = {uri: node for uri, node in stored.items() if not node.retired}
     if not file.named and file.source not in source_records(editor.graph):
         check_not_renamed(editor.graph, file.source, file.batch, file.vanished)
-    batch = carry_over(file.batch, list(stored.values()))
+    repeats = len({node.digest for node in stored.values()}) < len(stored)
+    outline = editor.graph.links(relations=["isPartOf"], stated_in=file.source) if repeats else []
+    batch = carry_over(file.batch, list(stored.values()), [Claim(*link[1:4]) for link in outline])
     leaving = live.keys() - {node.uri for node in batch.nodes}
     if not replace:
         check_not_gutted(file.source, len(leaving), len(live), "items")
     retired = [live[uri]._replace(retired=True) for uri in leaving]
     editor.put_nodes([*batch.nodes, *retired, mention_list(file.source, batch.mentions)])
+    if stored:
+        record_version(editor, file.source, live, batch.nodes)
+    report.renamed += sum(live.get(node.uri, node).id != node.id for node in batch.nodes)
     report.sources.append(file.source)
     report.read += batch.read
     report.skipped += batch.problems
@@ -107,7 +115,8 @@ def _put_links(
     """Resolve the files' mentions, and every other source's too if a name may have changed."""
     graph, schema = editor.graph, editor.schema
     records = source_records(graph) | {name: _record(file) for name, file in files.items()}
-    renamed = report.added or report.retired or any(file.kind == "code" for file in files.values())
+    code = any(file.kind == "code" for file in files.values())
+    renamed = report.added or report.retired or report.renamed or code
     affected = list(records if renamed else files)
     names = Names(graph, schema)
     for listed in graph.nodes(kinds=["MentionList"], ids=affected):
@@ -117,7 +126,9 @@ def _put_links(
             before = {i: link for i, link in before.items() if link.stated_in[source]}
         strict = file is not None and file.kind != "code"
         stated, dangling = resolve(editor, names, listed, before, strict=strict)
-        if file:
+        if not file:
+            stated = with_doubts(source, stated, before)
+        else:
             report.links += len(stated)
             for claim in file.batch.links:
                 link = new_link(schema, claim.source, claim.relation, claim.target)

@@ -8,25 +8,27 @@ from shlex import quote
 import orjson
 
 from reqgraph.errors import ReqgraphError
-from reqgraph.kg.store import Graph, schema_of
-from reqgraph.loaders.kinds import MAPPED, kind_of, load
+from reqgraph.kg.store import Store, schema_of
+from reqgraph.loaders.detection import kind_of
+from reqgraph.loaders.kinds import MAPPED, load
 from reqgraph.ontology.batch import Node
-from reqgraph.ontology.schema import Schema
+from reqgraph.ontology.schema import Schema, read_schema
 from reqgraph.progress import Progress
 from reqgraph.project.importing import Loaded, source_records
 
 Known = tuple[Schema, Mapping[str, Node]]
 
 
-def known_sources(graph: Graph) -> Known:
-    return schema_of(graph), source_records(graph)
+def known_sources(store: Store) -> Known:
+    if not store.exists():
+        return read_schema(), {}
+    return store.read(lambda graph: (schema_of(graph), source_records(graph)))
 
 
 def load_paths(
     root: Path,
     known: Known,
     paths: Sequence[Path],
-    *,
     kind: str | None,
     source: str | None,
     mapping: Mapping[str, str],
@@ -34,7 +36,7 @@ def load_paths(
 ) -> list[Loaded]:
     """A path that was imported before keeps the source name, kind and mapping that it had."""
     schema, records = known
-    locations = {_location(root, path): path for path in paths}
+    locations = {location_of(root, path): path for path in paths}
     if source is not None and (len(locations) != 1 or not source.strip()):
         raise ReqgraphError("--source gives one name to one path.")
     by_location = {record.text("location"): name for name, record in records.items()}
@@ -76,7 +78,7 @@ def _check_apart(root: Path, location: str, code: Mapping[str, str]) -> None:
             )
 
 
-def _location(root: Path, path: Path) -> str:
+def location_of(root: Path, path: Path) -> str:
     if not path.exists():
         raise ReqgraphError(f"{path} does not exist.")
     whole = path.resolve()

@@ -68,6 +68,24 @@ def resolve(
     return stated, problems
 
 
+def with_doubts(source: str, stated: Stated, before: Mapping[str, Link]) -> Stated:
+    """Where an unchanged mention now means another node, as after a renumbering, its link is
+    suspect: it keeps the basis of the link that it replaces."""
+    bases = {
+        (link.stated_in[source], link.relation): link.stated_basis
+        for link in before.values()
+        if link.id not in stated and not link.retired
+    }
+    return (
+        {
+            i: (link._replace(stated_basis=bases.get((where, link.relation), "")), where)
+            for i, (link, where) in stated.items()
+        }
+        if bases
+        else stated
+    )
+
+
 def declare(editor: Editor, source: str, stated: Stated, before: Mapping[str, Link]) -> list[Link]:
     """Make `stated` all that `source` declares, in place of `before`. Returns those links."""
     stored = {**editor.stored_links(stated.keys() - before.keys()), **before}

@@ -21,7 +21,6 @@ from reqgraph.kg.query import (
 from reqgraph.kg.query.questions import saved_question
 from reqgraph.kg.store import Graph, T, schema_of
 from reqgraph.kg.stores import configured_server, open_store
-from reqgraph.ontology.schema import read_schema
 from reqgraph.progress import Progress, silent
 from reqgraph.project import records
 from reqgraph.project.analysis import Analysis, choose, run_service
@@ -31,8 +30,9 @@ from reqgraph.project.deciding import link_between, links_as_shown, login_name
 from reqgraph.project.files import write_whole
 from reqgraph.project.importing import ImportReport, import_sources, retire_source
 from reqgraph.project.querying import answer, as_stored
-from reqgraph.project.records import ItemDetail, LinkDetail, LinkRecord, Requirement
+from reqgraph.project.records import ItemDetail, LinkDetail, LinkRecord, Requirement, Review
 from reqgraph.project.status import ProjectStatus, project_status
+from reqgraph.project.versions import Difference
 from reqgraph.services.poset.drawing import draw_poset
 from reqgraph.services.service import POSET, Options
 
@@ -78,13 +78,13 @@ class Project:
         dry_run: bool = False,
         progress: Progress = silent,
     ) -> ImportReport:
-        """Read tables and code. All of the paths land, or none does."""
+        """Read files and folders. All of the paths land, or none does."""
         from reqgraph.project.loading import known_sources, load_paths
 
         exists = self._store.exists()
         files = load_paths(
             self._root,
-            self._store.read(known_sources) if exists else (read_schema(), {}),
+            known_sources(self._store),
             [Path(path) for path in paths],
             kind=kind,
             source=source,
@@ -105,6 +105,13 @@ class Project:
             except _Rehearsal as rehearsal:
                 report: ImportReport = rehearsal.args[0]
                 return report
+
+    def diff(self, old: Location | None = None, new: Location | None = None) -> Difference:
+        """Compare two of: a source, `SOURCE@VERSION`, a file. With fewer, show the last change."""
+        from reqgraph.project.comparing import compare
+
+        first, second = (None if name is None else os.fspath(name) for name in (old, new))
+        return compare(self._store, self._root, first, second)
 
     def retire(self, source: str) -> ImportReport:
         """Take a source out of the graph. Importing it again brings its decisions back."""
@@ -131,6 +138,9 @@ class Project:
 
     def requirements(self) -> list[Requirement]:
         return self._store.read(records.requirements)
+
+    def reviews(self) -> list[Review]:
+        return self._store.read(records.reviews)
 
     def links(
         self, *, status: str | None = None, relation: str | None = None, suspect: bool | None = None
@@ -225,8 +235,9 @@ class Project:
             raise ReqgraphError(" ".join(notes) or f"There is no poset to draw. {fix} first.")
         write_whole(Path(path), drawing.encode())
 
+    @bulk()
     def export(self, path: Location) -> None:
-        """Write the graph and its ontology as Turtle (.ttl) or N-Triples (.nt)."""
+        """Write the project in the format that the suffix names."""
         write_whole(Path(path), self._store.read(lambda graph: export(graph, Path(path))))
 
     @bulk()

@@ -10,7 +10,7 @@ from reqgraph.errors import ReqgraphError
 from reqgraph.kg.decisions import Decision, histories
 from reqgraph.kg.links import Link, Status, basis_of
 from reqgraph.kg.store import Graph, ends_of, schema_of
-from reqgraph.ontology.batch import Node, Value
+from reqgraph.ontology.batch import Node, Value, file_order
 from reqgraph.project.names import Names
 
 LINK_ID = re.compile(r"[0-9a-f]{14}")
@@ -23,6 +23,18 @@ class Requirement(NamedTuple):
     source: str
     priority: str | None
     state: str | None
+    columns: Mapping[str, str]
+    uri: str
+
+
+class Review(NamedTuple):
+    id: str
+    text: str
+    title: str | None
+    rating: Value | None
+    date: str | None
+    version: str | None
+    source: str
     columns: Mapping[str, str]
     uri: str
 
@@ -84,7 +96,24 @@ def requirements(graph: Graph) -> list[Requirement]:
             orjson.loads(node.text("columns") or "{}"),
             node.uri,
         )
-        for node in sorted(nodes, key=lambda n: (n.source, n.part, n.properties.get("row", 0)))
+        for node in sorted(nodes, key=file_order)
+    ]
+
+
+def reviews(graph: Graph) -> list[Review]:
+    return [
+        Review(
+            node.id,
+            node.text("text"),
+            node.text("title") or None,
+            node.properties.get("rating"),
+            node.text("date") or None,
+            node.text("appVersion") or None,
+            node.source,
+            orjson.loads(node.text("columns") or "{}"),
+            node.uri,
+        )
+        for node in sorted(graph.nodes(kinds=["Review"]), key=file_order)
     ]
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from reqgraph.errors import ReqgraphError
 from reqgraph.kg.links import FACTS, Link
 from reqgraph.kg.store import Graph, ends_of, schema_of
-from reqgraph.ontology.batch import Node
+from reqgraph.ontology.batch import Node, file_order
 
 
 class Document(NamedTuple):
@@ -29,9 +29,7 @@ class Specification(NamedTuple):
 def specification(graph: Graph) -> Specification:
     schema = schema_of(graph)
     kinds = [kind for top in ("Requirement", "TestCase", "Section") for kind in schema.kinds(top)]
-    items = sorted(
-        graph.nodes(kinds=kinds), key=lambda n: (n.source, n.part, n.properties.get("row", 0))
-    )
+    items = sorted(graph.nodes(kinds=kinds), key=file_order)
     if not items:
         raise ReqgraphError("The project has no requirements to export.")
     documents = [

@@ -1,6 +1,6 @@
 """Tables of requirements, links or reviews: CSV, workbooks and JSON records."""
 
-from reqgraph.loaders.table.header import Header, find_header
+from reqgraph.loaders.table.header import Header, find_header, has_header
 from reqgraph.loaders.table.load import (
     add_rows,
     read_links,
@@ -15,6 +15,7 @@ __all__ = [
     "Row",
     "add_rows",
     "find_header",
+    "has_header",
     "read_links",
     "read_requirements",
     "read_reviews",

@@ -76,6 +76,13 @@ def read_header(row: Row, kind: TableKind | None, mapping: Mapping[str, str]) ->
     return None
 
 
+def has_header(text: str) -> bool:
+    """Whether a text that is not named as a table starts like one."""
+    lines = (re.split(r"[,;\t]", line) for line in text.splitlines()[:HEADER_ROWS])
+    headers = (read_header(Row(0, cells), None, {}) for cells in lines if len(cells) > 1)
+    return any(header and len(header.fields) > 1 for header in headers)
+
+
 def column(rows: Sequence[Row], at: int) -> list[str]:
     return [row.cells[at] for row in rows if at < len(row.cells) and row.cells[at]]
 
@@ -156,7 +163,7 @@ def _above_statements(top: list[Row], mapping: Mapping[str, str]) -> Header | No
     width = max(len(row.cells) for row in top)
     plain = (r for r in above if column([r], at) and not re.search(r"\d|\.$", "".join(r.cells)))
     row = next(plain, Row(0, [f"column {n + 1}" for n in range(width)]))
-    if row.number == 0 and len({len(r.cells) for r in top}) > 1:
+    if row.number == 0 and width > 1 and (at == 0 or len({len(r.cells) for r in top}) > 1):
         return None  # lines of prose, which only happen to have commas
     fields = {field: p for field, p in assign(row.cells, mapping).items() if p != at}
     return Header(row, "requirements", {**fields, "text": at}, row.number)

@@ -19,7 +19,7 @@ from reqgraph.loaders.table.records import is_pull_request, json_rows
 
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 JSON = re.compile(r'\s*(\[\s*[\[\]{]|\{\s*["}])')
-GUARD = re.compile(r"^'(?='*[=+@-])")  # what keeps a spreadsheet from running a cell of a CSV
+GUARD = re.compile(r"^'(?='*\s*[=+@-])")  # of an export: it keeps a spreadsheet from running a cell
 MATRIX = re.compile(r"Trace matrix( \d+)?")  # of an export: vast, and it repeats the sheet Links
 HEADER_ROWS = 30  # how far down a header may stand
 
@@ -68,6 +68,8 @@ def read_sheets(path: Path, header_score: Callable[[list[str]], int]) -> list[Sh
     separator = max(",;\t|", key=lambda s: (fit(s), regular(s), text.count(s, 0, 10_000)))
     certain = text.isascii() or encoding.lower().startswith("utf")
     rows = _tab_rows(path, text) if separator == "\t" else list(_records(path, text, separator))
+    if rows and rows[0].cells[:2] == ["Class", "Requirement ID"]:
+        rows = [Row(number, [GUARD.sub("", cell) for cell in cells]) for number, cells in rows]
     return [Sheet("", rows, "" if certain else encoding)]
 
 
@@ -105,7 +107,7 @@ def _records(path: Path, text: str, separator: str, *, quoted: bool = True) -> I
     try:
         for number, cells in enumerate(reader, 1):
             line = reader.line_num + 1
-            if any(cleaned := [_clean(GUARD.sub("", c) if c[:1] == "'" else c) for c in cells]):
+            if any(cleaned := [_clean(cell) for cell in cells]):
                 yield Row(number, cleaned)
     except csv.Error as error:
         if "limit" in str(error):
