@@ -1,0 +1,1 @@
+"""Specifications written as prose. Each format yields blocks, and one extractor finds the items."""
