@@ -115,8 +115,10 @@ def _with_keys(blocks: list[Block]) -> list[Block]:
         usual, siblings = wording.USUAL_PREFIX.fullmatch(family), len(families[family]) > 1
         if rest[:1].islower() and not apart:
             apart = bool(usual and siblings and family not in clear)
-        elif usual or siblings or "-" in key:
+        elif usual or siblings or "-" in key or "~" in key:
             apart = True
+        else:
+            apart = apart and wording.is_one_statement(rest)
         if not (key and apart):
             key, rest = wording.split_trailing_key(block.text)
             key = key if block.level or (wording.binds(rest) and not block.aside) else ""

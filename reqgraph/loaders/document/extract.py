@@ -87,6 +87,8 @@ class _Document:
             return ""
         if block.is_clause and (binds or wanted):
             return CLAUSE if binds or block.number not in self.numbers else ""
+        if role == "background" and binds and "shall" not in text.lower():
+            binds = wording.is_one_statement(text) and not block.number
         if (wanted and wording.is_one_statement(text)) or (binds and not self.has_keys):
             return STATED
         if not wanted or (self.has_keys and passage.section in self.structured):
@@ -161,9 +163,10 @@ class _Document:
             self.items.read += 1
             texts = [cell for row in block.rows for cell in row]
             texts += [line for lines in passage.values.values() for line in lines]
-            doubt = next((text for text in texts if wording.binds(text)), "")
-            if doubt or block.key:
-                shown = shorten(f"{block.key} {doubt or passage.lead}"[:200], 90, placeholder="…")
+            doubts = list(filter(wording.binds, texts))
+            if doubts or block.key:
+                shown = _excerpt(f"{block.key} {(doubts or [passage.lead])[0]}")
+                shown += f" (and {len(doubts) - 1:,} more like it)" * (len(doubts) > 1)
                 self.items.skip(block.where, f"not taken, as {self._reason(passage)}: {shown}")
             else:
                 chapters[self._chapter(passage)].append(passage)
@@ -186,7 +189,7 @@ class _Document:
             return "it only introduces a list"
         if self.has_keys or self.traced:
             return "it has no key, and the document's requirements do"
-        return "it is about the document"
+        return "it reads as background"
 
     def _chapter(self, passage: Passage) -> Passage | None:
         chapter = passage.section
@@ -195,6 +198,13 @@ class _Document:
                 break
             chapter = chapter.section
         return chapter
+
+
+def _excerpt(text: str) -> str:
+    """From shortly before the verb, which is what the reader has to judge."""
+    verb = wording.BINDING.search(text)
+    start = text.rfind(" ", 0, verb.start() - 50) + 1 if verb and verb.start() > 60 else 0
+    return "…" * bool(start) + shorten(text[start : start + 200], 100, placeholder="…")
 
 
 def _targets(value: str) -> list[str]:

@@ -94,10 +94,10 @@ def _html(where: str, markup: str) -> Iterator[Block]:
     etree.strip_elements(root, "script", "style", "title", etree.Comment, with_tail=False)
     for element in root.iter("br", "p", "li", "div"):
         element.tail = f"\n{element.tail or ''}"
-    for table in root.xpath("//table[not(ancestor::table)]"):
-        rows = (tuple(map(_inner, row.xpath("td|th"))) for row in table.xpath("tr|*/tr"))
-        yield Block(where, rows=tuple(rows))
-        table.clear(keep_tail=True)
+    while (table := root.find(".//table")) is not None:
+        lines = (*table.findall("*/tr"), *table.findall("tr"))
+        yield Block(where, rows=tuple(tuple(map(_inner, row)) for row in lines))
+        table.tag, table[:] = "div", []
     heading = re.match(r"(?is)\s*<h([1-6])\b.*</h\1>\s*$", markup)
     yield Block(where, _inner(root), int(heading[1]) if heading else 0)
 

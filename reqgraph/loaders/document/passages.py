@@ -24,7 +24,10 @@ class Passage:
         self.has_children = False
         self.values: dict[str, list[str]] = defaultdict(list)
         self.links: set[str] = set()
-        self.lead = text = block.text if block.level else self._unmarked(block.text)
+        text = block.text
+        if block.key and (named := re.match(r"\(([^()]{1,80})\): +(?=.)", text)):
+            self.values["title"], text = [named[1]], text[named.end() :]
+        self.lead = text = text if block.level else self._unmarked(text)
         self.marked = "priority" in self.values
         self.states = self.marked or wording.states(text)
         titled = bool(block.key) and wording.is_title(text)
@@ -168,7 +171,8 @@ def group(blocks: Iterable[Block], mapping: Mapping[str, str]) -> list[Passage]:
             del above[max((n for n, fit in enumerate(fits) if fit), default=len(above)) + 1 :]
         while above and not _holds(above[-1].block, block):
             above.pop()
-        passage = Passage(block._replace(rows=()) if keyed_card else block, (above or [None])[-1])
+        parent = above[-1] if above else None
+        passage = Passage(block._replace(rows=()) if keyed_card else block, parent)
         passages.append(passage)
         if block.aside:
             continue

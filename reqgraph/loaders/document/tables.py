@@ -16,7 +16,7 @@ def card(rows: Rows) -> list[tuple[str, str]]:
     filled = [[cell for cell in row if cell] for row in rows[:60] if any(row)]
     if not filled or len(rows) > 60:
         return []
-    pairs = []
+    pairs: list[tuple[str, str]] = []
     for row in filled:
         if len(row) == 2 or (len(row) == 4 and wording.field_of(row[2].rstrip(": "))):
             labels = (label.rstrip(": ") for label in row[::2])

@@ -1,6 +1,7 @@
 """Plain text: one item a line, or a specification whose paragraphs are wrapped."""
 
 import re
+from collections import Counter
 from itertools import pairwise
 from pathlib import Path
 
@@ -53,11 +54,13 @@ def _lines(path: Path, raw: list[str]) -> list[Line]:
 
 
 def _without_shared_tag(lines: list[Line], items: Items) -> list[Line]:
-    tags = {match[0] if (match := _TAG.match(line.text)) else "" for line in lines}
-    if len(lines) < 2 or len(tags) > 1 or not (tag := tags.pop()):
+    tags = Counter(match[0] for line in lines if (match := _TAG.match(line.text)))
+    tag, count = tags.most_common(1)[0] if len(tags) == 1 else ("", 0)
+    if count < max(2, len(lines) / 2):
         return lines
-    items.note(f"Every line starts with {tag}, so that is no key and was left out")
-    return [line._replace(text=text) for line in lines if (text := line.text[len(tag) :].strip())]
+    items.note(f"{count:,} lines start with {tag}, so that is no key and was left out")
+    texts = [line.text.removeprefix(tag).strip() for line in lines]
+    return [line._replace(text=text) for line, text in zip(lines, texts, strict=True) if text]
 
 
 def _is_wrapped(lines: list[Line]) -> bool:

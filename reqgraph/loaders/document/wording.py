@@ -25,9 +25,10 @@ VOID = _words("phrases", "void", r"\W?{}\W{{0,2}}")
 META = _words("phrases", "meta")
 UNIT = _words("phrases", "unit", r"{}\b")
 
-TRACE_ID = r"[a-zA-Z]{1,20}~[\w.-]{1,200}~\d{1,9}"
+_TRACE_ID = r"[a-zA-Z]{1,20}~[\w.-]{1,200}~\d{1,9}"
+_SPELLED = _words("keys", "spelled").pattern
 KEY = re.compile(
-    rf"(?<![\w~-])(?:{TRACE_ID}|{_words('keys', 'spelled').pattern} #?\d{{1,6}}(?:\.\d{{1,4}}){{0,6}}"
+    rf"(?<![\w~-])(?:{_TRACE_ID}|{_SPELLED} #?\d{{1,6}}(?:\.\d{{1,4}}){{0,6}}"
     r"|(?:[A-Z][A-Z0-9]{0,15}(?:[-_.][A-Za-z0-9]{1,20}){0,6}?[-_.]|[A-Z]{1,10}|[Rr]eq[-_.]?)"
     r"\d{1,8}(?:[-_.]\d{1,6}){0,6}[a-z]?)(?![\w~]|[-.]\w)"
 )
