@@ -32,7 +32,7 @@ class Passage:
         self.states = self.marked or wording.states(text)
         titled = bool(block.key) and wording.is_title(text)
         self.role = ""
-        leads = text.endswith(":") and len(text) < 120 and "this doc" not in text.lower()
+        leads = text.endswith(":") and len(text) < 120
         if block.level or (leads and not wording.binds(text)):
             self.role = wording.role(text)
         # A wide passage takes in the paragraphs below it, up to the next key or heading.
