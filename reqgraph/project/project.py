@@ -80,7 +80,12 @@ class Project:
     ) -> ImportReport:
         """Read files and folders. All of the paths land, or none does."""
         from reqgraph.project.loading import known_sources, load_paths
+        from reqgraph.project.restoring import restore
 
+        if kind == "backup":
+            if len(paths) != 1 or source or mapping:
+                raise ReqgraphError("A backup is restored alone, without --source or --map.")
+            return restore(self._store, Path(paths[0]), dry_run=dry_run, progress=progress)
         exists = self._store.exists()
         files = load_paths(
             self._root,
