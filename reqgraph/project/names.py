@@ -23,6 +23,8 @@ class Names:
         for node in self.nodes:
             self._exact[node.uri].append(node)
             self._exact[node.id].append(node)
+            if node.kind == "Feature" and node.part:  # its IRI, in which letter case counts
+                self._exact[node.part + node.id].append(node)
 
     def exactly(self, name: str) -> list[Node]:
         return self._exact.get(name, [])
