@@ -7,11 +7,12 @@ from pathlib import Path
 import chardet
 
 from reqgraph.errors import ReqgraphError
+from reqgraph.ontology import nesting
 
 MEGABYTES = 100
 UNPACKED_MEGABYTES = 1_000
 FIELD_CHARACTERS = 1_000_000
-NESTING = 100
+NESTING = nesting.NESTING
 
 
 def read_bytes(path: Path, megabytes: int | None = None) -> bytes:

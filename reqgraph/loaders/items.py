@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
+from unicodedata import normalize
 
 import orjson
 
@@ -48,10 +49,15 @@ class Items:
         self._uses: Counter[tuple[str, str]] = Counter()
         self._depths: dict[str, int] = {}
         self._keyless = 0
+        self._places: dict[str, list[str]] = defaultdict(list)
         self._later: list[Callable[[], None]] = []
 
     def note(self, text: str) -> None:
         self._batch.notes.append(text)
+
+    def note_at(self, place: str, text: str) -> None:
+        """What holds for many places, as for each table of a document, is said once."""
+        self._places[text].append(place)
 
     def skip(self, where: str, why: str) -> None:
         self._batch.problems.append(Problem(where, why))
@@ -74,7 +80,7 @@ class Items:
         sheet or document, `row` its place there, and `under` its parent in the outline. Within
         this source, links may also name it by its `aliases`.
         """
-        values = {field: value for field, value in fields.items() if value}
+        values = {field: normalize("NFC", value) for field, value in fields.items() if value}
         others = {heading: value for heading, value in (columns or {}).items() if value}
         key, types = values.pop("id", ""), self.schema.classes[kind].properties
         if max(map(len, (key, *values.values(), *others.values()))) > FIELD_CHARACTERS:
@@ -142,6 +148,10 @@ class Items:
         batch.read = self.read
         for work in self._later:
             work()
+        batch.notes[:0] = [
+            f"{first}{f' and {len(more):,} more' * bool(more)}: {text}"
+            for text, (first, *more) in self._places.items()
+        ]
         batch.mentions = [m for stated in self._stated if (m := self._mention(stated))]
         if self._keyless:
             self.note(f"Items with no key got one made from their text: {self._keyless:,}")

@@ -49,6 +49,8 @@ def load(
         batch = load_code(path, source, progress)
     elif kind == "extension":
         batch = load_extension(path, source)
+    elif kind == "backup":
+        raise ReqgraphError(f"{path} is a backup. Restore it alone, with --kind backup.")
     else:
         raise ReqgraphError(f"{kind} is not a kind of input. {suggest(kind, KINDS)}")
     if not batch.mentions and all(node.kind in ("Section", "App") for node in batch.nodes):

@@ -9,7 +9,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
-from itertools import accumulate
 from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import quote
@@ -19,6 +18,7 @@ from pyoxigraph import Quad, RdfFormat, parse
 
 from reqgraph.errors import ReqgraphError
 from reqgraph.loaders.files import NESTING, UNPACKED_MEGABYTES, read_bytes, read_text
+from reqgraph.ontology.nesting import too_deep
 from reqgraph.ontology.schema import OWL, PREFIXES, RDF, RDFS, RG
 
 ENTITY_GROWTH = 10  # times the file's size; FIBO, which abbreviates every IRI, grows by under half
@@ -33,13 +33,6 @@ JSON = re.compile(rb"\s*(\[\s*)?\{")
 CONTEXT = re.compile(rb"@context|\\u00[4-7]")  # any letter of the keyword may be escaped
 OTHER_OWL = re.compile(rb"(?:\s|#.*)*+((Prefix|Ontology)(\s*\(|:\s)|format-version:)")
 SAVE_AS = "In Protégé, choose File > Save as, and then Turtle or RDF/XML."
-# Passes over what may hold a bracket in Turtle or JSON, and captures the next real one.
-BRACKET = re.compile(
-    rb"""(?sx) (?: [^][(){}"'<\#\\]++ | << | <[^>]*+ | \#[^\r\n]*+ | \\.?
-    | "{3} (?:[^"\\]++|\\.|"(?!""))*+ (?:"{3})? | "(?:[^"\\]++|\\.)*+"?
-    | '{3} (?:[^'\\]++|\\.|'(?!''))*+ (?:'{3})? | '(?:[^'\\]++|\\.)*+'? )*+ (.?)"""
-)
-DEPTHS = {bytes([b]): 1 for b in b"[({"} | {bytes([b]): -1 for b in b"])}"} | {b"": 0}
 
 
 def rdf_kind(path: Path) -> Literal["backup", "ontology", "extension"]:
@@ -78,7 +71,7 @@ def _triples(path: Path, data: bytes, *, lenient: bool) -> Iterator[Quad]:
             data = _checked_xml(path, data.lstrip())
         elif OTHER_OWL.match(data):
             raise ReqgraphError(f"{path} is in functional, Manchester or OBO syntax. {SAVE_AS}")
-        elif max(accumulate(map(DEPTHS.__getitem__, BRACKET.findall(data)))) > NESTING:
+        elif too_deep(data):
             raise ReqgraphError(f"{path} nests deeper than the limit of {NESTING}.")
         if form == RdfFormat.JSON_LD and CONTEXT.search(data):
             json.loads(data, object_hook=lambda found: _check_contexts(path, found))

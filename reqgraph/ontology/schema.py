@@ -12,6 +12,7 @@ from pyoxigraph import BlankNode, Quad, RdfFormat, parse
 
 from reqgraph.errors import ReqgraphError, suggest
 from reqgraph.ontology.batch import digest
+from reqgraph.ontology.nesting import NESTING, too_deep
 
 PREFIXES = {
     "rg": "urn:reqgraph:core#",
@@ -169,6 +170,8 @@ def read_schema(*extensions: str) -> Schema:
 
 def read_turtle(text: str) -> list[Quad]:
     """Blank nodes are numbered, so that an unchanged project exports the same bytes."""
+    if too_deep(text.encode()):
+        raise SyntaxError(f"it nests deeper than the limit of {NESTING}")
     blanks: dict[BlankNode, BlankNode] = {}
     prefix = digest(text)
 

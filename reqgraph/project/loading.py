@@ -9,7 +9,7 @@ import orjson
 
 from reqgraph.errors import ReqgraphError
 from reqgraph.kg.store import Store, schema_of
-from reqgraph.loaders.detection import kind_of
+from reqgraph.loaders.detection import SUFFIXES, kind_of
 from reqgraph.loaders.kinds import MAPPED, load
 from reqgraph.ontology.batch import Node
 from reqgraph.ontology.schema import Schema, read_schema
@@ -23,6 +23,12 @@ def known_sources(store: Store) -> Known:
     if not store.exists():
         return read_schema(), {}
     return store.read(lambda graph: (schema_of(graph), source_records(graph)))
+
+
+def is_backup(path: Path) -> bool:
+    return (
+        SUFFIXES.get(path.suffix.lower()) == "rdf" and path.is_file() and kind_of(path) == "backup"
+    )
 
 
 def load_paths(
@@ -61,7 +67,7 @@ def load_paths(
         columns = columns if its_kind in MAPPED else {}
         files.append(Loaded(name, source is not None, its_kind, location, columns, batch, vanished))
     if mapping and not any(file.mapping for file in files):
-        raise ReqgraphError("--map applies to tables only.")
+        raise ReqgraphError("--map applies to tables and ReqIF only.")
     return files
 
 

@@ -79,10 +79,11 @@ class Project:
         progress: Progress = silent,
     ) -> ImportReport:
         """Read files and folders. All of the paths land, or none does."""
-        from reqgraph.project.loading import known_sources, load_paths
-        from reqgraph.project.restoring import restore
+        from reqgraph.project.loading import is_backup, known_sources, load_paths
 
-        if kind == "backup":
+        if kind == "backup" or (not kind and any(is_backup(Path(path)) for path in paths)):
+            from reqgraph.project.restoring import restore
+
             if len(paths) != 1 or source or mapping:
                 raise ReqgraphError("A backup is restored alone, without --source or --map.")
             return restore(self._store, Path(paths[0]), dry_run=dry_run, progress=progress)

@@ -244,7 +244,7 @@ def test_reviews_are_known_and_their_writers_are_not_stored(project, write, tmp_
 def test_any_table_with_a_text_column_can_be_reviews(project, write):
     report = project.import_(write("t.csv", "text,date\nSlow,01/02/2024\n"), kind="reviews")
     assert [(r.date, r.columns) for r in project.reviews()] == [(None, {"date": "01/02/2024"})]
-    assert "dates are unclear" in report.notes[0]
+    assert "dates are unclear" in report.notes[1]
 
 
 def test_scored_requirements_are_no_reviews(project, write):

@@ -79,3 +79,10 @@ def test_a_class_that_moves_takes_its_new_labels(extended, write):
     assert extended.cypher("MATCH (g:Goal) RETURN g.id AS id").rows == [{"id": "G-1"}]
     above = "MATCH ({name: 'SafetyGoal'})-[:SUB_CLASS_OF]->(c) RETURN c.name AS name"
     assert extended.cypher(above).rows == [{"name": "Goal"}]
+
+
+def test_an_extension_that_nests_too_deep_is_refused(project, write):
+    with pytest.raises(ReqgraphError, match="nests deeper"):
+        project.import_(
+            write("x.ttl", "<a:a> <a:b> " + "<<( <a:a> <a:b> " * 50_000), kind="extension"
+        )

@@ -36,7 +36,7 @@ def kept_columns(
             heading if heading and heading not in kept else f"{heading} (column {at + 1})".strip()
         ] = at
     if left_out:
-        items.note(f"{place}: not stored, as they may name people: {', '.join(left_out)}")
+        items.note_at(place, f"not stored, as they may name people: {', '.join(left_out)}")
     return kept
 
 
@@ -44,4 +44,4 @@ def describe(
     items: Items, place: str, kind: str, headings: Sequence[str], fields: Mapping[str, int]
 ) -> None:
     used = ", ".join(f"{field} = {headings[at]!r}" for field, at in fields.items())
-    items.note(f"{place}: {kind} with {used}")
+    items.note_at(place, f"{kind} with {used}")

@@ -129,4 +129,4 @@ def describe_links(
         for turned in [link.inverse and not items.schema.relations[link.relation].symmetric]
     }
     if used:
-        items.note(f"{place}: links from {', '.join(used)}")
+        items.note_at(place, f"links from {', '.join(used)}")
