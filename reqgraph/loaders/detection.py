@@ -36,7 +36,8 @@ def kind_of(path: Path) -> str:
     from reqgraph.loaders.code.languages import is_source_file
 
     if path.is_dir():
-        return _folder_kind(path)
+        counts = holdings(path)
+        return max(counts, key=counts.__getitem__, default="code")
     if not path.is_file():
         raise ReqgraphError(f"{path} is no regular file. Save the input as one.")
     if is_source_file(path):
@@ -104,17 +105,11 @@ def _plain_format(head: str) -> str:
     return "csv" if has_header(head) else "text"
 
 
-def _folder_kind(folder: Path) -> str:
-    """A repository may hold both code and a specification; it is read for what it has more of."""
-    counts = specifications(folder)
-    if not any(counts.values()):
-        return "code"
+def holdings(folder: Path) -> dict[str, int]:
+    """How many files of each kind a folder has, if any of them are a specification."""
     from reqgraph.loaders.code.walk import list_sources
+    from reqgraph.loaders.doorstop import doorstop_files
+    from reqgraph.loaders.strictdoc import strictdoc_files
 
-    counts["code"] = len(list_sources(folder).sources)
-    return max(counts, key=counts.__getitem__)
-
-
-def specifications(folder: Path) -> dict[str, int]:
-    """How many files of each kind of specification a folder has."""
-    return {}
+    counts = {"strictdoc": len(strictdoc_files(folder)), "doorstop": len(doorstop_files(folder))}
+    return counts | {"code": len(list_sources(folder).sources)} if any(counts.values()) else {}

@@ -33,8 +33,7 @@ class Item(NamedTuple):
 
 
 def doorstop_files(folder: Path) -> list[Path]:
-    """The settings file of each document."""
-    return [below / SETTINGS for below in _documents(folder)]
+    return [file for files in _documents(folder).values() for file in files]
 
 
 def read_doorstop(path: Path, items: Items) -> None:

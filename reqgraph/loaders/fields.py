@@ -2,12 +2,12 @@
 
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from reqgraph.errors import ReqgraphError
+from reqgraph.errors import ReqgraphError, suggest
 from reqgraph.ontology.schema import Schema
 
 
@@ -42,14 +42,31 @@ def assign(
     return fields
 
 
+def item_classes(schema: Schema) -> dict[str, str]:
+    return {fold(kind): kind for kind in schema.item_kinds()}
+
+
+def item_fields(schema: Schema) -> set[str]:
+    """What a column can be read as, the project's own properties included."""
+    names = {name for kind in schema.item_kinds() for name in schema.classes[kind].properties}
+    return (names - {"source", "part", "digest", "row", "columns"}) | {"class"}
+
+
+def check_fields(mapping: Mapping[str, str], known: Set[str]) -> None:
+    for field in mapping.keys() - known:
+        raise ReqgraphError(f"--map names the unknown field {field}. {suggest(field, known)}")
+
+
 def is_type_column(heading: str) -> bool:
     return fold(heading) in ALIASES["types"]["columns"]
 
 
 def class_named(item_type: str) -> str:
     """The class for what a tool calls an item's type, such as Heading, Test or Story."""
-    kinds = (kind for kind in ("Section", "TestCase") if fold(item_type) in ALIASES["types"][kind])
-    return next(kinds, "Requirement")
+    types, name = ALIASES["types"], fold(item_type)
+    if name in types["Section"] or name in types["remarks"]:
+        return "Section"
+    return "TestCase" if name in types["TestCase"] else "Requirement"
 
 
 def relation_named(schema: Schema, name: str) -> tuple[str, bool] | None:

@@ -5,6 +5,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from reqgraph.errors import ReqgraphError, suggest
+from reqgraph.loaders.detection import holdings
 from reqgraph.loaders.extension import load_extension
 from reqgraph.loaders.items import Items
 from reqgraph.ontology.batch import Batch
@@ -53,6 +54,12 @@ def load(
         raise ReqgraphError(f"{path} is a backup. Restore it alone, with --kind backup.")
     else:
         raise ReqgraphError(f"{kind} is not a kind of input. {suggest(kind, KINDS)}")
+    if path.is_dir():
+        batch.notes += [
+            f"{path} also has {other} files. Import them with --kind {other} --source NAME"
+            for other, count in holdings(path).items()
+            if count and other != kind
+        ]
     if not batch.mentions and all(node.kind in ("Section", "App") for node in batch.nodes):
         first = "".join(f" {where}: {why}" for where, why in batch.problems[:1])
         raise ReqgraphError(f"{path} holds nothing to import.{first}")

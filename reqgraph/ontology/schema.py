@@ -77,6 +77,10 @@ class Schema(NamedTuple):
         """The class and all those below it."""
         return [name for name, kind in self.classes.items() if label in kind.labels]
 
+    def item_kinds(self) -> list[str]:
+        """The classes that a specification is made of."""
+        return [kind for top in ("Requirement", "TestCase", "Section") for kind in self.kinds(top)]
+
     def below(self, relation: str) -> list[str]:
         """The relation and all its kinds that links are stored under."""
         return [name for name, r in self.relations.items() if r.storable and relation in r.above]

@@ -281,3 +281,17 @@ def test_a_cut_or_mislabelled_file_is_refused_and_starts_no_project(
 def test_a_table_is_known_under_a_neutral_name(project, write, name):
     project.import_(write(name, "ID\tText\nA\tOne, or two.\n".encode("utf-16")))
     assert texts(project) == {"A": "One, or two."}
+
+
+def test_information_is_kept_but_is_no_requirement_and_heads_nothing(project, write):
+    table = "ID,Text,Object Type\n1,Brakes,Heading\n2,Cars stop.,Information\n3,It shall stop.,\n"
+    assert project.import_(write("t.csv", table)).nodes == {"Section": 2, "Requirement": 1}
+    assert triples(project) == {("2", "isPartOf", "1"), ("3", "isPartOf", "1")}
+
+
+def test_a_folder_is_read_for_what_it_has_most_of(project, write, tmp_path):
+    for name in "ab":
+        write(f"r/{name}.sdoc", f"[DOCUMENT]\nTITLE: {name}\n\n[REQUIREMENT]\nSTATEMENT: {name}\n")
+    write("r/build.py", "x = 1\n")
+    report = project.import_(tmp_path / "r")
+    assert report.nodes["Requirement"] == 2 and "--kind code --source" in report.notes[-1]

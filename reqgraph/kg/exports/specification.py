@@ -28,8 +28,7 @@ class Specification(NamedTuple):
 
 def specification(graph: Graph) -> Specification:
     schema = schema_of(graph)
-    kinds = [kind for top in ("Requirement", "TestCase", "Section") for kind in schema.kinds(top)]
-    items = sorted(graph.nodes(kinds=kinds), key=file_order)
+    items = sorted(graph.nodes(kinds=schema.item_kinds()), key=file_order)
     if not items:
         raise ReqgraphError("The project has no requirements to export.")
     documents = [

@@ -28,7 +28,10 @@ def load_code(path: Path, source: str, progress: Progress = silent) -> Batch:
     listing = list_sources(path)
     if not listing.sources:
         names = ", ".join(dict.fromkeys(language.name for language in languages()))
-        raise ReqgraphError(f"No source code was found in {path}. The languages read are {names}.")
+        raise ReqgraphError(
+            f"No source code was found in {path}. The languages read are {names}. "
+            "To import tables or documents, name the files."
+        )
     batch = Batch(problems=listing.problems, read=len(listing.sources))
     files: list[SourceFile] = []
     uris: dict[Unit, str] = {}

@@ -5,15 +5,22 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from reqgraph.errors import ReqgraphError, suggest
-from reqgraph.loaders.fields import PEOPLE, assign, class_named, fold, is_type_column
+from reqgraph.errors import ReqgraphError
+from reqgraph.loaders.fields import (
+    PEOPLE,
+    assign,
+    check_fields,
+    class_named,
+    fold,
+    is_type_column,
+    item_classes,
+    item_fields,
+)
 from reqgraph.loaders.items import Items
 from reqgraph.loaders.reqif.content import LONG_NAME, Content, Definition, SpecObject
-from reqgraph.ontology.schema import Schema
 
 # Beside a title, shorter values than this are taken for labels, such as a component or a release.
 SENTENCE_WORDS = 4
-NOT_FROM_ATTRIBUTES = {"source", "part", "digest", "row", "columns"}
 
 
 class Reading(NamedTuple):
@@ -26,11 +33,6 @@ class Reading(NamedTuple):
     prefix: Definition | None
     people: set[Definition]
     label: str = ""
-
-
-def item_classes(schema: Schema) -> dict[str, str]:
-    tops = ("Requirement", "TestCase", "Section")
-    return {fold(kind): kind for top in tops for kind in schema.kinds(top)}
 
 
 def readings(place: str, content: Content, items: Items) -> dict[Definition, Reading]:
@@ -52,14 +54,10 @@ def readings(place: str, content: Content, items: Items) -> dict[Definition, Rea
 def _check_mapping(place: str, content: Content, items: Items) -> None:
     if not items.mapping:
         return
-    schema = items.schema
-    known = {p for kind in item_classes(schema).values() for p in schema.classes[kind].properties}
-    known = known - NOT_FROM_ATTRIBUTES | {"class"}
+    check_fields(items.mapping, item_fields(items.schema))
     names = {attribute.name for found in content.objects.values() for attribute in found.values}
     names.update(*content.declared.values())
     for field, name in items.mapping.items():
-        if field not in known:
-            raise ReqgraphError(f"--map names the unknown field {field}. {suggest(field, known)}")
         if name and fold(name) not in map(fold, names):
             raise ReqgraphError(
                 f"{place}: no attribute {name!r} can be read as {field}. "

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
-from reqgraph.loaders.fields import class_named, fold, relation_named
+from reqgraph.loaders.fields import class_named, fold, item_classes, relation_named
 from reqgraph.loaders.items import Items
-from reqgraph.loaders.reqif.attributes import Reading, item_classes, readings
+from reqgraph.loaders.reqif.attributes import Reading, readings
 from reqgraph.loaders.reqif.content import Content, Definition, Entry, ReqifFile, SpecObject
 from reqgraph.loaders.reqif.parsing import trees
 from reqgraph.ontology.batch import Node

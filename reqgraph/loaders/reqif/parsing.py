@@ -12,7 +12,7 @@ from lxml.etree import _Element as Element
 
 from reqgraph.errors import ReqgraphError
 from reqgraph.loaders.files import NESTING, open_zip, read_bytes
-from reqgraph.loaders.reqif.xhtml import plain_text
+from reqgraph.loaders.rich_text import plain_text
 
 OPTIONS: dict[str, Any] = {"resolve_entities": False, "remove_comments": True, "remove_pis": True}
 

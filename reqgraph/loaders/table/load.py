@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
-from reqgraph.errors import ReqgraphError, suggest
-from reqgraph.loaders.fields import ALIASES, PATTERNS, fold
+from reqgraph.errors import ReqgraphError
+from reqgraph.loaders.fields import ALIASES, PATTERNS, check_fields, fold, item_fields
 from reqgraph.loaders.items import Items
 from reqgraph.loaders.table.header import Header, TableKind, find_header, read_header
 from reqgraph.loaders.table.links import add_links
-from reqgraph.loaders.table.requirements import add_requirements, item_fields
+from reqgraph.loaders.table.requirements import add_requirements
 from reqgraph.loaders.table.reviews import add_reviews
 from reqgraph.loaders.table.sheets import Row, Sheet, read_sheets
 from reqgraph.ontology.batch import Node
@@ -18,9 +18,7 @@ from reqgraph.ontology.batch import Node
 def read_table(path: Path, items: Items, kind: TableKind | None = None) -> None:
     """An empty heading in the mapping says that no column is that field."""
     mapping = items.mapping
-    known = {*item_fields(items.schema), *ALIASES["links"], *ALIASES["reviews"]}
-    for field in mapping.keys() - known:
-        raise ReqgraphError(f"--map names the unknown field {field}. {suggest(field, known)}")
+    check_fields(mapping, {*item_fields(items.schema), *ALIASES["links"], *ALIASES["reviews"]})
 
     def header_score(cells: list[str]) -> int:
         header = read_header(Row(0, cells), kind, mapping)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from reqgraph.errors import ReqgraphError, suggest
-from reqgraph.loaders.fields import ALIASES, PATTERNS, class_named, fold
+from reqgraph.loaders.fields import ALIASES, PATTERNS, class_named, fold, item_classes, item_fields
 from reqgraph.loaders.items import Items
 from reqgraph.loaders.table import links, outline
 from reqgraph.loaders.table.header import LEVEL, Header, column
@@ -14,19 +14,6 @@ from reqgraph.loaders.table.kept import describe, kept_columns
 from reqgraph.loaders.table.sheets import Row
 from reqgraph.loaders.table.tidy import tidy
 from reqgraph.ontology.batch import Node
-from reqgraph.ontology.schema import Schema
-
-NOT_FROM_COLUMNS = {"source", "part", "digest", "row", "columns"}
-
-
-def item_kinds(schema: Schema) -> list[str]:
-    return [kind for top in ("Requirement", "TestCase", "Section") for kind in schema.kinds(top)]
-
-
-def item_fields(schema: Schema) -> set[str]:
-    """What a column can be read as, the project's own properties included."""
-    names = {name for kind in item_kinds(schema) for name in schema.classes[kind].properties}
-    return (names - NOT_FROM_COLUMNS) | {"class"}
 
 
 def add_requirements(
@@ -54,7 +41,7 @@ def add_requirements(
     describe(items, place, "tests" if default == "TestCase" else "requirements", headings, fields)
     links.describe_links(items, place, headings, linking)
     kept = kept_columns(items, place, headings, rows, {*used, *linking})
-    kinds = {fold(kind): kind for kind in item_kinds(items.schema)}
+    kinds = item_classes(items.schema)
     chapters, tree = outline.Outline(under), outline.Outline()
     listed = defaultdict(list)
     for number, cells in rows:
@@ -84,7 +71,9 @@ def add_requirements(
             if cell := cells[at]:
                 names[at] = cell.split("\n") if link.exact else links.names_in(cell, keys)
                 others[headings[at]] = "" if links.only_names(cell, names[at]) else cell
-        level = outline.heading_level(values) if kind == "Section" and not exported else None
+        remark = type_at is not None and fold(cells[type_at]) in ALIASES["types"]["remarks"]
+        heads = kind == "Section" and not exported and not remark
+        level = outline.heading_level(values) if heads else None
         parent = chapters.above(level)
         node = items.add(
             where,
@@ -118,7 +107,7 @@ def _with_class(items: Items, header: Header, rows: Sequence[Row]) -> tuple[Head
     headings, fields = header.row.cells, dict(header.fields)
     folded = [fold(heading) for heading in headings]
     named = set(column(rows, folded.index("class"))) if "class" in folded else set()
-    if named and named <= set(item_kinds(items.schema)) and "class" not in items.mapping:
+    if named and named <= set(items.schema.item_kinds()) and "class" not in items.mapping:
         own = item_fields(items.schema) - ALIASES["requirements"].keys() - items.mapping.keys()
         fields = {field: at for field, at in fields.items() if field not in ALIASES["story"]}
         fields |= {
