@@ -1,4 +1,4 @@
-"""The one error that reqgraph raises on purpose."""
+"""The errors that reqgraph raises on purpose."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,10 @@ from difflib import get_close_matches
 
 class ReqgraphError(Exception):
     """A request that cannot be met. The message names the place, the cause and the fix."""
+
+
+class MissingModelError(ReqgraphError):
+    """The sentence encoder cannot be had. The message says how to supply it."""
 
 
 def suggest(word: str, known: Iterable[str], *, listing: bool = True) -> str:

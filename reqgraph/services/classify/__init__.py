@@ -1,0 +1,1 @@
+"""Labels for requirements: pattern, type, quality and intent."""

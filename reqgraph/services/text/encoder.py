@@ -1,0 +1,157 @@
+"""The sentence encoder: an ONNX model, run on one text at a time, with its results cached."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from functools import cache
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import orjson
+
+from reqgraph.errors import MissingModelError
+from reqgraph.progress import Progress, silent
+from reqgraph.services.text.vectors import Array
+
+NAME = "Xenova/all-MiniLM-L6-v2"
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+# The shipped weights fit this model alone, so a file must have its digest.
+FILES = {
+    "tokenizer.json": "8be541999a884ba9bc54047b",
+    "onnx/model_quantized.onnx": "c4f7e31fb58653e0bde07845",
+}
+SIZE = 384
+TOKENS = 256  # the longest text that the model was made for
+CHUNK = 1_000
+SUPPLY = (
+    f"Copy {' and '.join(FILES)} from https://huggingface.co/{NAME} into a folder, "
+    "and set REQGRAPH_ENCODER to it."
+)
+
+
+class Tokens(NamedTuple):
+    """A vector for each token. `words` has each word's first token and its span in the text."""
+
+    text: str
+    vectors: Array
+    words: list[tuple[int, int, int]]
+
+
+class Encoder:
+    """The model loads only if a text is not in the cache, which is a file in `folder`."""
+
+    def __init__(self, folder: Path | None = None, progress: Progress = silent) -> None:
+        self._path = folder / "vectors.sqlite" if folder else None
+        self._progress = progress
+
+    def vectors(self, texts: Sequence[str]) -> Array:
+        """Rows of length 1."""
+        return unpack(self.apply("mean", pooled, texts))
+
+    def apply(
+        self, name: str, work: Callable[[Tokens], bytes], texts: Sequence[str]
+    ) -> list[bytes]:
+        """`work` on each text's tokens. `name` stands for it in the cache."""
+        keys = [
+            blake2b(f"{REVISION} {name} {text}".encode(), digest_size=12).hexdigest()
+            for text in texts
+        ]
+        query = "SELECT * FROM results WHERE key IN (SELECT value FROM json_each(?))"
+        found = dict(self._cache(query, [(orjson.dumps(keys).decode(),)]))
+        missing = [
+            pair for pair in dict(zip(keys, texts, strict=True)).items() if pair[0] not in found
+        ]
+        if missing:
+            read = _reader(os.environ.get("REQGRAPH_ENCODER"))
+            with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+                for start in range(0, len(missing), CHUNK):
+                    chunk = missing[start : start + CHUNK]
+                    done = list(pool.map(lambda pair: (pair[0], work(read(pair[1]))), chunk))
+                    self._cache("REPLACE INTO results VALUES (?, ?)", done)
+                    found.update(done)
+                    self._progress("Reading texts", start + len(chunk), len(missing))
+        return [found[key] for key in keys]
+
+    def _cache(self, statement: str, rows: Sequence[Sequence[Any]]) -> list[Any]:
+        """A cache that cannot be used costs only time, and a damaged one is made again."""
+        if self._path is None:
+            return []
+        try:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            with closing(sqlite3.connect(self._path)) as db, db:
+                db.execute("CREATE TABLE IF NOT EXISTS results (key TEXT PRIMARY KEY, result BLOB)")
+                return [found for row in rows for found in db.execute(statement, row)]
+        except (OSError, sqlite3.OperationalError):
+            return []
+        except sqlite3.DatabaseError:
+            with suppress(OSError):
+                self._path.unlink()
+            return []
+
+
+def pooled(tokens: Tokens) -> bytes:
+    mean = tokens.vectors.mean(axis=0)
+    return bytes((mean / np.linalg.norm(mean)).astype(np.float16).tobytes())
+
+
+def unpack(results: Sequence[bytes]) -> Array:
+    """The vectors that the results start with."""
+    joined = b"".join(result[: 2 * SIZE] for result in results)
+    return np.frombuffer(joined, np.float16).reshape(-1, SIZE).astype(np.float32)
+
+
+@cache
+def _reader(folder: str | None) -> Callable[[str], Tokens]:
+    """Quantised activations are scaled by their batch, so a batch is always one text."""
+    import onnxruntime
+    from tokenizers import Tokenizer
+
+    vocabulary, model = (_file(name, folder) for name in FILES)
+    tokenizer = Tokenizer.from_str(vocabulary.decode())
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(TOKENS)
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = 1, 3
+    session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+    def read(text: str) -> Tokens:
+        found = tokenizer.encode(text[: 20 * TOKENS])
+        ids = np.array([found.ids], np.int64)
+        inputs = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
+        words: dict[int, tuple[int, int, int]] = {}
+        for at, (word, (start, end)) in enumerate(zip(found.word_ids, found.offsets, strict=True)):
+            if word is not None:
+                words[word] = (*words.get(word, (at, start))[:2], end)
+        return Tokens(text, session.run(None, inputs)[0][0], list(words.values()))
+
+    return read
+
+
+def _file(name: str, folder: str | None) -> bytes:
+    try:
+        places = (Path(folder, name), Path(folder, Path(name).name)) if folder else (_fetch(name),)
+        content = next(filter(Path.exists, places), places[0]).read_bytes()
+    except Exception as error:  # the hub's client raises those of whichever HTTP library it has
+        what = f"{folder} has no readable {name}" if folder else f"{NAME} could not be downloaded"
+        raise MissingModelError(f"The sentence encoder is missing: {what}. {SUPPLY}") from error
+    if blake2b(content, digest_size=12).hexdigest() != FILES[name]:
+        raise MissingModelError(f"{name} is damaged or of another model than {NAME}. {SUPPLY}")
+    return content
+
+
+def _fetch(name: str) -> Path:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    import huggingface_hub as hub
+
+    if isinstance(kept := hub.try_to_load_from_cache(NAME, name, revision=REVISION), str):
+        return Path(kept)
+    # With no network this fails at once, where the download would keep trying for half a minute.
+    hub.get_hf_file_metadata(hub.hf_hub_url(NAME, name, revision=REVISION), timeout=10, token=False)
+    return Path(hub.hf_hub_download(NAME, name, revision=REVISION, token=False))

@@ -1,0 +1,134 @@
+"""The shipped kind of classifier: softmax regression on a text's vector and its word pairs."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+from scipy import sparse
+
+from reqgraph.services.text.vectors import Array, Matrix, normalised
+
+SLOTS = 2**16  # words are hashed, so the weights hold none of the training text
+WORD = re.compile(r"[^\W\d_]+|\d+|[?!%]")
+
+
+class Inputs(NamedTuple):
+    """For each text, its encoder vector and the counts of its hashed words and word pairs."""
+
+    vectors: Array
+    counts: Matrix
+
+    def rows(self, chosen: Array) -> "Inputs":
+        return Inputs(self.vectors[chosen], self.counts[chosen])
+
+
+class Linear(NamedTuple):
+    """`weights` has a column for each class, and rows for the bias, the vector and the slots."""
+
+    classes: tuple[str, ...]
+    rarity: Array
+    weights: Array
+
+    def chances(self, inputs: Inputs) -> Array:
+        return softmax(_logits(inputs.vectors, _weighted(inputs.counts, self.rarity), self.weights))
+
+    def save(self, path: Path) -> None:
+        rarity, weights = self.rarity.astype(np.float16), self.weights.astype(np.float16)
+        np.savez_compressed(path, classes=np.array(self.classes), rarity=rarity, weights=weights)
+
+
+def load_linear(path: Path) -> Linear:
+    with np.load(path) as arrays:
+        rarity, weights = (arrays[name].astype(np.float32) for name in ("rarity", "weights"))
+        return Linear(tuple(map(str, arrays["classes"])), rarity, weights)
+
+
+def inputs_of(texts: Sequence[str], vectors: Array) -> Inputs:
+    words = [WORD.findall(text.lower().replace("'", "").replace("’", "")) for text in texts]
+    sizes = np.fromiter(map(len, words), np.int64, len(words))
+    codes = np.fromiter(map(_code, chain.from_iterable(words)), np.int64, sizes.sum())
+    rows = np.repeat(np.arange(len(words)), sizes)
+    joined = rows[1:] == rows[:-1]
+    pairs = (codes[:-1] * 1_000_003 + (codes[1:] >> 7))[joined]
+    cells = np.concatenate([rows, rows[1:][joined]]), np.concatenate([codes, pairs]) % SLOTS
+    counts = sparse.csr_array((np.ones(len(cells[0]), np.float32), cells), (len(words), SLOTS))
+    return Inputs(vectors, counts)
+
+
+def fit_linear(
+    inputs: Inputs,
+    labels: Sequence[str],
+    *,
+    looseness: float = 10,
+    importance: Array | None = None,
+    start: Linear | None = None,
+) -> Linear:
+    """The weights stay near those of `start`, or near zero, as tightly as `looseness` says.
+
+    Each text counts by its `importance`; by default each class counts the same.
+    """
+    from scipy.optimize import minimize
+
+    known = start.classes if start else ()
+    classes = (*known, *sorted(set(labels) - set(known)))
+    wanted = np.array(labels)[:, None] == np.array(classes)
+    if importance is None:
+        sizes = wanted.sum(axis=0)
+        importance = len(labels) / np.count_nonzero(sizes) / (wanted @ sizes)
+    seen = np.bincount(inputs.counts.indices, minlength=SLOTS)
+    # A slot that one text alone has would only learn that text.
+    rarity = start.rarity if start else (seen > 1) * (1 + np.log((len(labels) + 1) / (seen + 1)))
+    words = _weighted(inputs.counts, rarity.astype(np.float32))
+    dense = np.hstack([np.ones((len(labels), 1), np.float32), inputs.vectors])
+    weights = np.zeros((dense.shape[1] + SLOTS, len(classes)), np.float32)
+    if start:
+        weights[:, : len(known)] = start.weights
+    offset = _logits(inputs.vectors, words, weights)
+    used = np.unique(words.indices)
+    words = words[:, used]
+
+    def loss(flat: Array) -> tuple[float, Array]:
+        change = flat.astype(np.float32).reshape(-1, len(classes))
+        chances = softmax(
+            offset + dense @ change[: dense.shape[1]] + words @ change[dense.shape[1] :]
+        )
+        error = ((chances - wanted) * importance[:, None]).astype(np.float32)
+        slope = np.vstack([dense.T @ error, words.T @ error]).ravel() + flat / looseness
+        return -importance @ np.log(chances[wanted] + 1e-30) + flat @ flat / looseness / 2, slope
+
+    rows = np.concatenate([np.arange(dense.shape[1]), dense.shape[1] + used])
+    found = minimize(
+        loss, np.zeros(len(rows) * len(classes)), jac=True, method="L-BFGS-B", tol=1e-6
+    )
+    weights[rows] += found.x.reshape(-1, len(classes))
+    return Linear(classes, rarity.astype(np.float32), weights)
+
+
+def softmax(logits: Array) -> Array:
+    powers: Array = np.exp(logits - logits.max(axis=1, keepdims=True))
+    powers /= powers.sum(axis=1, keepdims=True)
+    return powers
+
+
+def _logits(vectors: Array, words: Matrix, weights: Array) -> Array:
+    """BLAS sums in an order that depends on the number of rows, and einsum does not."""
+    dense = np.einsum("ij,jk->ik", vectors, weights[1:-SLOTS])
+    logits: Array = weights[0] + dense + words @ weights[-SLOTS:]
+    return logits
+
+
+def _weighted(counts: Matrix, rarity: Array) -> Matrix:
+    rows = counts.copy()
+    rows.data = (1 + np.log(rows.data)) * rarity[rows.indices]
+    rows.eliminate_zeros()
+    return normalised(rows)
+
+
+@lru_cache(maxsize=200_000)
+def _code(word: str) -> int:
+    return crc32(b"0" if word.isdigit() else word.encode())
