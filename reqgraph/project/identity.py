@@ -1,7 +1,7 @@
 """Which stored node each node of a new version is."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import replace
 from typing import TypeVar
@@ -13,6 +13,7 @@ Stated = TypeVar("Stated", Claim, Mention)
 
 REVISION = re.compile(r"~\d+$")  # of an OpenFastTrace item
 NUMBERING = re.compile(r"\d+($|\W)")
+SHIFTED = 3  # texts that show keys such as FR-3 to be a numbering; two may be a swap
 
 
 class _Matching:
@@ -88,24 +89,31 @@ def _match(matching: _Matching, old_place: Likeness, new_place: Likeness) -> int
     """Returns how many nodes are paired only by similar words."""
     everything = list(matching.new.values())
     alike, take = matching.alike, matching.take
+    shared = _shared_keys(matching.old.values()) | _shared_keys(everything)
+
+    def loose(node: Node) -> bool:
+        return _keyless(node) or (node.part, node.id) in shared
+
+    def name(node: Node) -> str:
+        return node.digest if loose(node) else _key(node)
+
     take(alike(old_place, new_place))
     take(alike(lambda node: (_key(node), node.kind, node.part, node.digest)))
     take(alike(lambda node: (_key(node), node.kind, node.digest), unique=True))
-    moved = [
-        (old, new)
-        for old, new in alike(lambda node: (node.kind, node.digest), unique=True)
-        if _keyless(old) or _keyless(new) or (NUMBERING.match(old.id) and NUMBERING.match(new.id))
-    ]
+    same = alike(lambda node: (node.kind, node.digest), unique=True)
+    take(pair for pair in same if any(map(loose, pair)))
+    rekeyed = [(old, new) for old, new in same if _item(old) and not (loose(old) or loose(new))]
+    shifted = len(rekeyed) >= SHIFTED
+    moved = [pair for pair in rekeyed if shifted or all(NUMBERING.match(n.id) for n in pair)]
     take(moved)
-    renumbered = sum(not _keyless(old) and not _keyless(new) for old, new in moved)
-    # Numbers are keys like any other, until they are seen to have shifted.
+    # Keys are trusted, until they are seen to have shifted.
     old, new = (
         [
             node
             for node in nodes.values()
             if not node.retired
-            and node.kind != "Review"
-            and (_keyless(node) or (renumbered > 1 and NUMBERING.match(node.id)))
+            and _item(node)
+            and (loose(node) or shifted or (moved and NUMBERING.match(node.id)))
         ]
         for nodes in (matching.old, matching.new)
     )
@@ -114,16 +122,12 @@ def _match(matching: _Matching, old_place: Likeness, new_place: Likeness) -> int
         from reqgraph.project.likeness import rewordings
 
         take(similar := list(rewordings(old, new, everything)))
-    take(alike(lambda node: (_key(node) or node.digest, node.kind, node.part)))
-    take(alike(lambda node: (_key(node) or node.digest, node.kind), unique=True))
+    take(alike(lambda node: (name(node), node.kind, node.part)))
+    take(alike(lambda node: (name(node), node.kind), unique=True))
     # Code's id holds its path or package, so code that moved is known by its name.
-    take(alike(lambda node: (_name(node), node.kind, node.digest), unique=True))
-    take(
-        alike(
-            lambda node: (node.digest if node.text("path") else _name(node), node.kind), unique=True
-        )
-    )
-    take(alike(lambda node: (_name(node), node.kind), unique=True))
+    take(alike(lambda n: (n.text("name") or name(n), n.kind, n.digest), unique=True))
+    take(alike(lambda n: (n.digest if n.text("path") else name(n), n.kind), unique=True))
+    take(alike(lambda n: (n.text("name") or name(n), n.kind), unique=True))
     return len(similar)
 
 
@@ -134,13 +138,19 @@ def _with_parent(nodes: list[Node], links: Iterable[Claim | Mention]) -> Likenes
     return lambda node: (_key(node), node.kind, node.part, node.digest, parents.get(node.uri))
 
 
+def _shared_keys(nodes: Iterable[Node]) -> set[tuple[str, str]]:
+    """A key that several rows of a sheet have, such as TBD, says nothing of which is which."""
+    uses = Counter((node.part, node.id) for node in nodes if _item(node) and not node.retired)
+    return {key for key, count in uses.items() if count > 1}
+
+
+def _item(node: Node) -> bool:
+    return "row" in node.properties and node.kind != "Review"
+
+
 def _keyless(node: Node) -> bool:
     return bool(MADE_KEY.fullmatch(node.id))
 
 
 def _key(node: Node) -> str:
     return "" if _keyless(node) else REVISION.sub("", node.id)
-
-
-def _name(node: Node) -> str:
-    return node.text("name") or _key(node) or node.digest

@@ -32,6 +32,27 @@ def linked(project):
     ]
 
 
+def prefixed(rows):
+    return "ID,Text\n" + "\n".join(f"FR-{n},{row}" for n, row in enumerate(rows, 1))
+
+
+def undecided(rows):
+    return "ID,Text\n" + "\n".join(f"TBD,{row}" for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("layout", "place"), [(prefixed, 0), (undecided, 0), (undecided, 4), (numbered, 3)]
+)
+def test_a_decision_follows_its_text_when_a_row_is_inserted(project, write, layout, place):
+    project.import_(write("r.csv", layout(ROWS)))
+    first, *_, last = project.requirements()
+    project.link(last.uri, "requires", first.uri)
+    edited = ROWS[4].replace("see", "view")
+    rows = [*ROWS[:place], "The app shall print a receipt.", *ROWS[place:4], edited]
+    project.import_(write("r.csv", layout(rows)))
+    assert linked(project) == [(edited, ROWS[0], True)]
+
+
 @pytest.mark.both_stores
 @pytest.mark.parametrize("layout", [keyless, numbered])
 def test_rows_keep_their_decisions_when_moved_and_edited(project, write, layout):
