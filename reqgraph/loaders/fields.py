@@ -20,6 +20,7 @@ def fold(heading: str) -> str:
 _SPELLINGS = tomllib.loads(Path(__file__).with_name("fields.toml").read_text("utf-8"))
 PATTERNS = {name: re.compile(text, re.I | re.X) for name, text in _SPELLINGS["patterns"].items()}
 PEOPLE = PATTERNS["people"]
+HINT = re.compile(r"\s[(<\[].*", re.S)
 ALIASES: dict[str, dict[str, list[str]]] = {
     kind: {field: list(map(fold, names)) for field, names in _SPELLINGS[kind].items()}
     for kind in ("links", "requirements", "reviews", "story", "tracker", "types")
@@ -30,13 +31,16 @@ def assign(
     headings: Sequence[str], mapping: Mapping[str, str], kind: str = "requirements"
 ) -> dict[str, int]:
     """Each field's place among the headings. The user's `mapping` comes first, and each column
-    serves one field."""
+    serves one field. A hint, as in `Priority (H/M/L)`, does not count, except after a word as
+    general as Name or Reference, where it says whose."""
     folded = [fold(heading) for heading in headings]
+    bare = [fold(HINT.sub("", heading)) for heading in headings]
     wanted = {field: [fold(column)] for field, column in mapping.items()}
     wanted |= {field: names for field, names in ALIASES[kind].items() if field not in mapping}
     fields: dict[str, int] = {}
     for field, names in wanted.items():
-        places = (folded.index(name) for name in names if name and name in folded)
+        spellings = (folded,) if field in ("id", "title", *mapping) else (folded, bare)
+        places = (s.index(name) for s in spellings for name in names if name and name in s)
         if (place := next((p for p in places if p not in fields.values()), None)) is not None:
             fields[field] = place
     return fields

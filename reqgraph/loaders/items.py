@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -152,7 +153,8 @@ class Items:
             f"{first}{f' and {len(more):,} more' * bool(more)}: {text}"
             for text, (first, *more) in self._places.items()
         ]
-        batch.mentions = [m for stated in self._stated if (m := self._mention(stated))]
+        meant = cache(self._meant)  # thousands of rows may share a key, and link to it
+        batch.mentions = [m for stated in self._stated if (m := self._mention(stated, meant))]
         if self._keyless:
             self.note(f"Items with no key got one made from their text: {self._keyless:,}")
         if repeated := [key for (part, key), uses in self._uses.items() if part and uses > 1]:
@@ -160,13 +162,15 @@ class Items:
             self.note(f"Several items share a key, and all are kept: {shown}")
         return batch
 
-    def _mention(self, stated: _Stated) -> Mention | None:
+    def _meant(self, name: str, near: str) -> list[Node]:
+        found = self.named(name)
+        found = [node for node in found if node.part == near] or found
+        return [node for node in found if node.id == name] or found
+
+    def _mention(self, stated: _Stated, meant: Callable[[str, str], list[Node]]) -> Mention | None:
         ends: list[Node | str] = []
         for end in (stated.start, stated.end):
-            found = self.named(end) if isinstance(end, str) else [end]
-            if len(found) > 1:
-                found = [node for node in found if node.part == stated.near] or found
-                found = [node for node in found if node.id == end] or found
+            found = meant(end, stated.near) if isinstance(end, str) else [end]
             if len(found) > 1:
                 self.skip(
                     stated.where, f"no link is made to {end}: {len(found)} items are called so"

@@ -3,33 +3,9 @@
 import json
 
 import pytest
-from openpyxl import Workbook
+from sheets import stored, texts, triples, workbook
 
 from reqgraph import ReqgraphError
-
-
-def texts(project):
-    return {r.id: r.text for r in project.requirements()}
-
-
-def triples(project):
-    return {(k.source, k.relation, k.target) for k in project.links()}
-
-
-def stored(project, tmp_path):
-    project.export(tmp_path / "all.nt")
-    return (tmp_path / "all.nt").read_text()
-
-
-def workbook(path, sheets):
-    book = Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(path)
-    return path
 
 
 def test_a_story_is_joined_from_its_columns_under_two_header_rows(project, write):

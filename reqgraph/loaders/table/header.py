@@ -13,6 +13,9 @@ TableKind = Literal["requirements", "links", "reviews"]
 SAMPLE = 200  # rows that are looked at to tell what a column holds
 KNOWN = {name for fields in ALIASES.values() for names in fields.values() for name in names}
 LEVEL = re.compile(r"title\d?")
+REVIEW = ("review", "translatedreview", "feedback")
+KEY_HEADING = re.compile(r"(id|key|no|#)$")
+VAGUE = {"ref", "reference", "refno", "number", "no", "nr", "n", "num", "#"}
 
 
 class Header(NamedTuple):
@@ -35,7 +38,9 @@ def find_header(
     for upper, lower in pairwise(top):
         if (row := _joined(upper, lower)) and (both := read_header(row, kind, mapping)):
             headers.append(both._replace(first=upper.number))
-    header = max(filter(None, headers), key=lambda h: len(h.fields), default=None)
+    header = max(
+        filter(None, headers), key=lambda h: (len(h.fields), "id" in h.fields), default=None
+    )
     if header is None and kind in (None, "requirements") and "text" not in mapping:
         header = _above_statements(top, mapping)
     if header is None or header.kind == "links":
@@ -45,7 +50,7 @@ def find_header(
         header = _reviews_or_requirements(header, body, mapping, name)
     if header.kind == "requirements" and "text" not in mapping:
         header = _with_statements(header, body)
-    if "id" not in header.fields and "id" not in mapping:
+    if "id" not in mapping and header.kind == "requirements":
         header = _with_key_column(header, body)
     return header
 
@@ -98,9 +103,9 @@ def _named(row: Row, reviews: Mapping[str, int], items: Mapping[str, int]) -> bo
     if headings.get("id", "").startswith("review"):
         return True
     return (
-        "text" not in items
+        not items.keys() & {"text", "priority"}
         and ("rating" in reviews or "title" not in items)
-        and ("rating" in reviews or headings["text"].startswith(("review", "feedback")))
+        and ("rating" in reviews or headings["text"].startswith(REVIEW))
     )
 
 
@@ -108,20 +113,33 @@ def _reviews_or_requirements(
     header: Header, body: list[Row], mapping: Mapping[str, str], name: str
 ) -> Header:
     """Under a heading such as Text, stars or the name tell, unless the texts say "shall"."""
-    fields = assign(header.row.cells, mapping, "reviews")
-    if header.kind == "reviews" or "text" not in fields:
+    headings = header.row.cells
+    fields = assign(headings, mapping, "reviews")
+    if header.kind == "reviews":
+        at = None if "rating" in fields else _statements(body, list(fields.values()))
+        if at is None or at >= len(headings) or "text" in mapping:
+            return header
+        return header._replace(kind="requirements", fields=assign(headings, mapping) | {"text": at})
+    if "text" not in fields or ("id" in header.fields and "id" not in fields):
         return header
-    neutral = "text" in mapping or fold(header.row.cells[fields["text"]]) != "description"
+    heading, texts = fold(headings[fields["text"]]), column(body, fields["text"])
     stars = "rating" in fields and mostly(column(body, fields["rating"]), PATTERNS["stars"])
-    keyed = "id" in header.fields and "id" not in fields
-    if (
-        ((neutral and stars) or PATTERNS["reviews_name"].search(name))
-        and not keyed
-        and header.fields.get("text") == fields["text"]
-        and not mostly(column(body, fields["text"]), PATTERNS["statement"])
-    ):
-        return header._replace(kind="reviews", fields=fields)
-    return header
+    if header.fields.keys() <= {"id", "title"}:  # a title or a person's name beside a Review
+        titles = column(body, header.fields["title"])
+        reviews = (
+            "review" in heading
+            and sum(map(len, titles)) < sum(map(len, texts))
+            and not mostly(titles, PATTERNS["statement"])
+        )
+    elif header.fields.get("text") != fields["text"]:
+        reviews = False
+    elif stars and any(map(PATTERNS["store_columns"].search, headings)):
+        reviews = "priority" not in header.fields
+    else:
+        neutral = "text" in mapping or heading != "description"
+        hinted = (neutral and stars) or bool(PATTERNS["reviews_name"].search(name))
+        reviews = hinted and not mostly(texts, PATTERNS["statement"])
+    return header._replace(kind="reviews", fields=fields) if reviews else header
 
 
 def _joined(upper: Row, lower: Row) -> Row | None:
@@ -188,13 +206,26 @@ def _with_statements(header: Header, body: list[Row]) -> Header:
 
 
 def _with_key_column(header: Header, rows: list[Row]) -> Header:
-    """Under any other heading, a first column of values such as `PAY-3` still holds the keys."""
-    first = next(place for place, cell in enumerate(header.row.cells) if cell)
-    values = column([row for row in rows if sum(map(bool, row.cells)) > 1], first)
-    others = {field: place for field, place in header.fields.items() if place != first}
-    keys = all(re.fullmatch(r"[^\W\d][\w.-]{0,60}\d\w?", value) for value in values)
-    distinct = 10 * len(set(values)) >= 9 * len(values) > 0
-    people = PATTERNS["people"].search(header.row.cells[first]) or header.kind == "reviews"
-    if keys and distinct and not people and others.keys() & {"text", "title", "goal"}:
-        return header._replace(fields={"id": first, **others})
+    """Values such as `PAY-3` are the keys under any heading, in the first column or the one after
+    the row numbers. They outrank other values under a heading as vague as No. or Reference."""
+    headings, named = header.row.cells, header.fields.get("id")
+    rows = [row for row in rows if sum(map(bool, row.cells)) > 1]
+    if named is not None and (fold(headings[named]) not in VAGUE or _keys(column(rows, named))):
+        return header
+    at = next(place for place, cell in enumerate(headings) if cell)
+    if (
+        all(value.rstrip(".").isdigit() for value in column(rows, at))
+        and KEY_HEADING.search(fold("".join(headings[at + 1 : at + 2])))
+        and len(column(rows, at + 1)) >= len(column(rows, at))
+    ):
+        at += 1
+    others = {field: place for field, place in header.fields.items() if place != at}
+    people = PATTERNS["people"].search(headings[at])
+    if _keys(column(rows, at)) and not people and others.keys() & {"text", "title", "goal"}:
+        return header._replace(fields={**others, "id": at})
     return header
+
+
+def _keys(values: Sequence[str]) -> bool:
+    distinct = 10 * len(set(values)) >= 9 * len(values) > 0
+    return distinct and all(re.fullmatch(r"[^\W\d][\w.-]{0,60}\d\w?", value) for value in values)

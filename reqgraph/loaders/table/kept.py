@@ -10,8 +10,8 @@ from reqgraph.loaders.table.sheets import Row
 
 ADDRESS = re.compile(r"^[^@\n]{1,100}@[\w-]+\.[\w.-]+>?([,;]|$)")
 # Jira writes a comment, an attachment or logged work with the date and the author around it.
-SIGNED = re.compile(r"(?i)comment|attachment|log work")
-SIGNATURE = re.compile(r"((?:^|;)\d[\w/.-]{5,10} \d{1,2}:\d\d[^;]{0,9};)[^;]*;")
+SIGNED = re.compile(r"(?i)[ck]omment|attachment|log work")
+SIGNATURE = re.compile(r"((?:^|;)\d[\w/., -]{5,14} \d{1,2}:\d\d[^;]{0,9};)[^;]*;")
 
 
 def kept_columns(

@@ -16,6 +16,7 @@ from reqgraph.ontology.batch import Node
 JIRA = re.compile(r"(?i)(in|out)ward issue link \((.*)\)")
 NAME = re.compile(r"(?!\w+://)(?=.*(\d|\w\.\w))[\w.~:/\\#*\[\]-]+")  # a key, a path or a class
 KEY = re.compile(r"(?<![\w-])[A-Z][A-Za-z_.-]{0,30}\d[\d.-]*(?<![.-])")
+RANGE = re.compile(r"\d\s*(\s-\s|[–—…]|\.\.)\s*\w")
 NO_FACT = {"proposed", "rejected"}
 
 
@@ -98,6 +99,8 @@ def names_in(cell: str, keys: Collection[str]) -> list[str]:
 
 def only_names(cell: str, names: Sequence[str]) -> bool:
     """Whether nothing is lost if only the links are kept."""
+    if RANGE.search(cell):
+        return False
     rest = set(re.findall(r"\w+", cell)) - set(re.findall(r"\w+", " ".join(names)))
     return rest <= {"and", "0"} or bool(PATTERNS["blank"].fullmatch(cell))
 

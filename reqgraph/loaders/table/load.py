@@ -1,7 +1,8 @@
 """A table file as items, with every row either read or reported."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
+from itertools import takewhile, zip_longest
 from pathlib import Path
 
 from reqgraph.errors import ReqgraphError
@@ -55,14 +56,44 @@ def add_rows(
     items: Items, place: str, part: str, header: Header, rows: list[Row], under: Node | None = None
 ) -> None:
     """Read the rows below the header. Items that have no parent among them go `under` that node."""
-    body = _body(items, place, header, rows)
-    items.read += len(body)
-    if header.kind == "links":
-        add_links(items, place, header, body)
-    elif header.kind == "reviews":
-        add_reviews(items, place, part, header, body)
-    else:
-        add_requirements(items, place, part, header, body, under)
+    for number, _ in takewhile(lambda row: row.number < header.first, rows):
+        items.skip(f"{place}, row {number}", "it stands above the header")
+    for head, below in _tables(header, rows, items.mapping):
+        body = _body(items, place, head, below)
+        items.read += len(body)
+        if head.kind == "links":
+            add_links(items, place, head, body)
+        elif head.kind == "reviews":
+            add_reviews(items, place, part, head, body)
+        else:
+            add_requirements(items, place, part, head, body, under)
+
+
+def _tables(
+    header: Header, rows: list[Row], mapping: Mapping[str, str]
+) -> Iterator[tuple[Header, list[Row]]]:
+    """Where a key reads ID or the like, another table starts, with columns of its own."""
+    below: list[Row] = []
+    for row in [row for row in rows if row.number > header.row.number]:
+        at = header.fields.get("id", len(row.cells))
+        if (
+            below
+            and header.kind == "requirements"
+            and fold("".join(row.cells[at : at + 1])) in ALIASES["requirements"]["id"]
+            and not _repeats(row.cells, header.row.cells)
+            and (other := read_header(row, header.kind, mapping))
+            and other.fields.get("id") == at
+        ):
+            title = [below.pop()] if sum(map(bool, below[-1].cells)) == 1 else []
+            yield header, below
+            header, below = other, title
+        else:
+            below.append(row)
+    yield header, below
+
+
+def _repeats(cells: list[str], headings: list[str]) -> bool:
+    return all(a.lower() == b.lower() for a, b in zip_longest(cells, headings, fillvalue=""))
 
 
 def _fault(sheet: Sheet, header: Header | None) -> str:
@@ -107,10 +138,6 @@ def _body(items: Items, place: str, header: Header, rows: list[Row]) -> list[Row
     names = [(at, ALIASES[header.kind].get(field, ())) for field, at in header.fields.items()]
     body: list[Row] = []
     for number, cells in rows:
-        if number < header.first:
-            items.skip(f"{place}, row {number}", "it stands above the header")
-        if number <= header.row.number:
-            continue
         if any(cells[len(headings) :]):
             raise ReqgraphError(
                 f"{place}, row {number} has {len(cells)} cells, but the header has "
@@ -118,8 +145,16 @@ def _body(items: Items, place: str, header: Header, rows: list[Row]) -> list[Row
             )
         full = (cells + [""] * len(headings))[: len(headings)]
         translated = not body and len(names) > 1 and all(fold(full[at]) in n for at, n in names)
-        if full == headings or translated:
+        if _repeats(full, headings) or translated:
             items.skip(f"{place}, row {number}", "it repeats the header")
+        elif header.kind == "requirements" and _is_total(full):
+            items.skip(f"{place}, row {number}", "it is a total")
         else:
             body.append(Row(number, full))
     return body
+
+
+def _is_total(cells: list[str]) -> bool:
+    """The word Total first, and then only numbers."""
+    first, *rest = filter(None, cells)
+    return bool(PATTERNS["total"].fullmatch(first)) and not any(map(str.isalpha, "".join(rest)))

@@ -16,6 +16,7 @@ WRAPPERS = ("attributes", "fields", "node", "userComment")
 ENVELOPES = ("feed", "entry", "data", "items", "issues", "reviews", "requirements", "stories")
 WORDED = {*ALIASES["requirements"]["text"], *ALIASES["reviews"]["text"], "title", "summary"}
 NAMES = ("label", "key", "number", "name", "title", "value", "seconds")
+ACCOUNT = {"login", "username", "accountId", "emailAddress"}
 COLUMNS = 1_000
 NOT_SPACE = re.compile(r"\S")
 
@@ -52,7 +53,8 @@ def is_pull_request(row: dict[str, str]) -> bool:
 
 
 def _records(value: Any, depth: int, *, listed: bool = False) -> list[Record]:
-    """The objects of a list, or of the longest list within an envelope such as `{"data": []}`."""
+    """The objects of a list. Within an envelope such as `{"data": []}`, those of the longest list
+    and of others like it."""
     if depth > NESTING:
         raise RecursionError
     if isinstance(value, list):
@@ -63,8 +65,16 @@ def _records(value: Any, depth: int, *, listed: bool = False) -> list[Record]:
     lists = [] if listed and value.keys() & {"id", "key", "number"} else lists
     if not lists and (listed or any(fold(name) in WORDED for name in value)):
         return [value]
-    found = (_records(inner, depth + 1) for inner in lists or value.values())
-    return max(found, key=len, default=[]) or ([] if lists else [value])
+    found = [(inner, _records(inner, depth + 1)) for inner in lists or value.values()]
+    if not (longest := max((records for _, records in found), key=len, default=[])):
+        return [] if lists else [value]
+    worded = {name for name in longest[0] if fold(name) in WORDED}
+    return [
+        record
+        for inner, records in found
+        for record in records
+        if records is longest or (isinstance(inner, list) and worded & record.keys())
+    ]
 
 
 def _flat(record: Record, depth: int) -> Iterator[tuple[str, str]]:
@@ -75,17 +85,28 @@ def _flat(record: Record, depth: int) -> Iterator[tuple[str, str]]:
                     yield from _flat(comment, depth + 1)
         if name in WRAPPERS and isinstance(value, dict) and depth < NESTING:
             yield from _flat(value, depth + 1)
+        elif name == "milestone" and isinstance(value, dict):
+            yield name, _text(value.get("title"), 0)
+        elif name == "score" and "html_url" in record:
+            continue  # how well an issue fits a search on GitHub, which is no rating
         elif value is not None:
             yield name.removeprefix("im:"), _text(value, 0)
 
 
 def _text(value: Any, depth: int) -> str:
-    """An object stands for its name, and a list for its members."""
+    """An object stands for its name, unless it is a person's, and a list for its members."""
     if depth > NESTING:
         raise RecursionError
     if isinstance(value, list):
         return ", ".join(filter(None, (_text(member, depth + 1) for member in value)))
     if isinstance(value, dict):
-        names = [name for name in (*NAMES, "nodes") if name in value]
+        if value.keys() & ACCOUNT:
+            return ""
+        if "type" in value and isinstance(value.get("content"), list):  # Jira's rich text
+            between = "" if value["type"] in ("paragraph", "heading") else "\n"
+            return between.join(_text(member, depth + 1) for member in value["content"])
+        if value.get("type") == "hardBreak":
+            return "\n"
+        names = [name for name in (*NAMES, "nodes", "text") if name in value]
         return _text(value[names[0]], depth + 1) if names else ""
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)

@@ -6,7 +6,16 @@ from collections.abc import Sequence
 from functools import partial
 
 from reqgraph.errors import ReqgraphError, suggest
-from reqgraph.loaders.fields import ALIASES, PATTERNS, class_named, fold, item_classes, item_fields
+from reqgraph.loaders.fields import (
+    ALIASES,
+    HINT,
+    PATTERNS,
+    assign,
+    class_named,
+    fold,
+    item_classes,
+    item_fields,
+)
 from reqgraph.loaders.items import Items
 from reqgraph.loaders.table import links, outline
 from reqgraph.loaders.table.header import LEVEL, Header, column
@@ -15,11 +24,13 @@ from reqgraph.loaders.table.sheets import Row
 from reqgraph.loaders.table.tidy import tidy
 from reqgraph.ontology.batch import Node
 
+REQUIREMENTS = re.compile("req(?!uire[ds]|uest)")
+
 
 def add_requirements(
     items: Items, place: str, part: str, header: Header, rows: list[Row], under: Node | None
 ) -> None:
-    header, default = _with_class(items, header, rows)
+    header, default = _with_class(items, header, rows, part)
     headings, fields = header.row.cells, header.fields
     # Where each row names its class, as in an export, nothing is read from the layout.
     exported = "class" in fields and "class" not in items.mapping
@@ -36,7 +47,7 @@ def add_requirements(
     used = {*fields.values(), *levels}
     linking = links.link_columns(items, headings, rows, used, keys, exported)
     if default == "TestCase":
-        required = (at for at, name in enumerate(headings) if fold(name).startswith("req"))
+        required = (at for at, name in enumerate(headings) if REQUIREMENTS.match(fold(name)))
         linking |= {at: links.LinkColumn("verifiedBy", True) for at in required if at not in used}
     describe(items, place, "tests" if default == "TestCase" else "requirements", headings, fields)
     links.describe_links(items, place, headings, linking)
@@ -55,8 +66,10 @@ def add_requirements(
                 hint = suggest(named, kinds.values())
                 raise ReqgraphError(f"{where}: {named} is no class. {hint}")
             kind = kinds[fold(named)]
-        elif kind == "Section" and PATTERNS["statement"].search(values.get("text", "")):
-            kind = default
+        elif kind == "Section" and (
+            aliases or PATTERNS["statement"].search(values.get("text", ""))
+        ):
+            kind = default  # a tracker's issues head nothing, though one be of the type Document
         if number in sections:
             kind, values = "Section", sections[number]
             others = {name: value for name, value in others.items() if value != values["title"]}
@@ -70,7 +83,9 @@ def add_requirements(
         for at, link in linking.items():
             if cell := cells[at]:
                 names[at] = cell.split("\n") if link.exact else links.names_in(cell, keys)
-                others[headings[at]] = "" if links.only_names(cell, names[at]) else cell
+                if not link.exact and not links.only_names(cell, names[at]):
+                    others[headings[at]] = cell
+                    items.note_at(where, "a link cell is kept as text, as it has more than keys")
         remark = type_at is not None and fold(cells[type_at]) in ALIASES["types"]["remarks"]
         heads = kind == "Section" and not exported and not remark
         level = outline.heading_level(values) if heads else None
@@ -102,7 +117,7 @@ def add_requirements(
         items.note(f"{place}: read as headings, not as requirements: row {shown}")
 
 
-def _with_class(items: Items, header: Header, rows: Sequence[Row]) -> tuple[Header, str]:
+def _with_class(items: Items, header: Header, rows: Sequence[Row], part: str) -> tuple[Header, str]:
     """The header with what a Class or Test ID column changes, and the class of its rows."""
     headings, fields = header.row.cells, dict(header.fields)
     folded = [fold(heading) for heading in headings]
@@ -116,8 +131,16 @@ def _with_class(items: Items, header: Header, rows: Sequence[Row]) -> tuple[Head
         return header._replace(fields=fields), "Requirement"
     tests = [at for at, name in enumerate(folded) if name in ALIASES["tracker"]["test"]]
     if tests and "id" not in items.mapping and tests[0] <= fields.get("id", min(fields.values())):
-        return header._replace(fields={**fields, "id": tests[0]}), "TestCase"
-    return header, "Requirement"
+        fields["id"] = tests[0]
+    elif not PATTERNS["tests_name"].search(part):
+        return header, "Requirement"
+    elif "id" in fields and REQUIREMENTS.match(folded[fields["id"]]) and "id" not in items.mapping:
+        del fields["id"]
+        rest = assign(["" if REQUIREMENTS.match(name) else name for name in folded], {})
+        fields |= {field: at for field, at in rest.items() if field == "id"}
+    if "text" in fields and "title" in fields and REQUIREMENTS.match(folded[fields["title"]]):
+        del fields["title"]  # it names what is tested
+    return header._replace(fields=fields), "TestCase"
 
 
 def _join_story(values: dict[str, str], others: dict[str, str], header: Header) -> None:
@@ -127,10 +150,12 @@ def _join_story(values: dict[str, str], others: dict[str, str], header: Header) 
         if words := values.pop(field, "").strip(" ,.…"):
             if PATTERNS["blank"].fullmatch(words):
                 continue
-            heading = header.row.cells[header.fields[field]].strip(" .…:")
+            heading = HINT.sub("", header.row.cells[header.fields[field]]).strip(" .…:")
             if field == "goal":
                 lead = "I" + heading[1:].lower() if heading[:2].lower() == "i " else lead
                 words = re.sub(r"(?i)^to ", "", words) if lead.endswith(" to") else words
+            elif heading.lower() == "so that i can" and not PATTERNS["goal"].match(words):
+                lead = "so that I can"
             lead += "n" * (field == "role" and bool(re.match(r"(?i)[aeio]", words)))
             pieces.append(words if PATTERNS[field].match(words) else f"{lead} {words}")
     if pieces:

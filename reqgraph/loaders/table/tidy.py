@@ -7,7 +7,7 @@ from reqgraph.loaders.fields import fold
 from reqgraph.loaders.table.header import Header
 from reqgraph.loaders.table.sheets import Row
 
-HTML = re.compile(r"(?i)</(div|p|span|li|b|td)>|<br ?/?>")
+HTML = re.compile(r"(?i)</(div|p|span|li|[abiu]|td|h\d)>|<br ?/?>|<img |&(amp|lt|gt|nbsp|quot);")
 
 
 def tidy(header: Header, rows: Sequence[Row], levels: Collection[int]) -> None:
