@@ -9,6 +9,7 @@ from lxml.etree import _Element as Element
 BLOCKS = {"address", "blockquote", "caption", "dd", "div", "dl", "dt", "hr", "li", "p", "table"}
 BLOCKS |= {"h1", "h2", "h3", "h4", "h5", "h6"}
 SPACES = re.compile(r"[ \t\r\n]+")
+EXPONENT = re.compile(r"[-+−]?\d+")
 STRUCK = re.compile(r"text-decoration[^;]*line-through")
 # XML cannot hold these two characters, so they are free to mark a block's edge and a kept space.
 EDGE, KEPT = "\0", "\1"
@@ -70,7 +71,7 @@ def _shown(element: Element) -> str:
     # Without a mark, withdrawn words would read as if they held, and 10^3 as 103.
     if text.strip() and (name in ("del", "s", "strike") or STRUCK.search(element.get("style", ""))):
         text = f"[struck out: {text}]"
-    elif name == "sup" and re.fullmatch(r"[-+−]?\d+", text):
+    elif name == "sup" and EXPONENT.fullmatch(text):
         text = f"^{text}"
     return EDGE + text + EDGE if name in BLOCKS else text
 

@@ -131,3 +131,17 @@ def package(body, doctype=""):
 def test_an_unreadable_file_is_refused_with_the_cause(write, data, cause):
     with pytest.raises(ReqgraphError, match=rf"spec\.docx .*{cause}"):
         Reading(write("spec.docx", data))
+
+
+def test_exponents_symbols_and_double_strikes_keep_a_number_true(read):
+    found = read(
+        run_of("R1: It shall log ")
+        + '<w:r><w:sym w:font="Symbol" w:char="F0B3"/></w:r>'
+        + run_of("5", "<w:dstrike/>")
+        + run_of("10")
+        + run_of("6", '<w:vertAlign w:val="superscript"/>')
+        + run_of(" entries in 2 ")
+        + run_of("\uf06d", '<w:rFonts w:ascii="Symbol"/>')
+        + run_of("s.")
+    )
+    assert found.keyed == {"R1": "It shall log ≥10^6 entries in 2 µs."}

@@ -254,6 +254,13 @@ def test_an_archive_gives_all_its_files_and_the_links_between_them(project, writ
     assert links(project) == {("SW-1", "refines", "SYS-1")}
 
 
+def test_a_requirement_that_implements_another_refines_it(project, write):
+    things = thing("SYS-1", "Stop."), thing("SW-1", "Brake.")
+    content = reqif(*things, relations=relation("SW-1", "implements", "SYS-1"))
+    project.import_(write("a.reqif", content))
+    assert links(project) == {("SW-1", "refines", "SYS-1")}
+
+
 def test_a_reworded_object_without_a_key_is_the_same_requirement(project, write):
     project.import_(write("a.reqif", reqif(thing("_9f", "Stop in 2 s."))), kind="reqif")
     report = project.import_(write("a.reqif", reqif(thing("_9f", "Halt at once."))))

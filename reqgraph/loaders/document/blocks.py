@@ -28,6 +28,7 @@ class Block(NamedTuple):
     size: float = 0
     bold: bool = False
     aside: bool = False
+    code: bool = False
     key: str = ""
 
     @property
@@ -51,6 +52,9 @@ def _parts(block: Block) -> Iterator[Block]:
         raise ReqgraphError(f"{block.where}: lists nest deeper than the limit of {NESTING}.")
     if len(block.text) > FIELD_CHARACTERS:
         raise ReqgraphError(f"{block.where}: a paragraph is over {FIELD_CHARACTERS:,} characters.")
+    if block.code:
+        yield block
+        return
     lines = [line.strip() for line in block.text.splitlines() if line.strip()]
     if block.rows:
         yield block
@@ -59,6 +63,8 @@ def _parts(block: Block) -> Iterator[Block]:
         apart = not (block.level or block.aside) and (
             wording.opens_block(line)
             or not wording.split_key(above)[1]
+            or wording.split_attribute(above)[0] == "person"
+            or (_is_short_field(above) and line[0].isupper())
             or (above.endswith(".") and wording.binds(line) and _is_plain_statement(groups[-1][0]))
         )
         if apart:
@@ -68,6 +74,11 @@ def _parts(block: Block) -> Iterator[Block]:
     for place, group in enumerate(groups):
         part = block._replace(text=" ".join(group))
         yield part._replace(label="", depth=part.depth + bool(part.depth)) if place else part
+
+
+def _is_short_field(line: str) -> bool:
+    field, _, value = wording.split_attribute(line)
+    return field in ("priority", "state", "kept", "link") and bool(value)
 
 
 def _is_plain_statement(line: str) -> bool:

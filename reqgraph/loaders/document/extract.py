@@ -60,6 +60,11 @@ class _Document:
             role = roles[parent] if parent else ""
             if parent and (parent.block.level or role != "boilerplate"):
                 role = role if (role, parent.role) == WANTED else parent.role or role
+            if role in WANTED and passage.block.level and parent is not self.title:
+                if wording.TOPIC.fullmatch(passage.lead):
+                    passage.role = ""
+                elif wording.QUALITY.fullmatch(passage.lead):
+                    passage.role = role
             roles[passage] = role
         return roles
 
@@ -72,7 +77,7 @@ class _Document:
             if not text and (passage.has_children or not block.level):
                 return "" if passage.has_children or not passage.values.get("title") else KEYED
             return KEYED if role != "boilerplate" or binds or "~" in block.key else ""
-        if block.level or self.traced or role == "boilerplate":
+        if block.level or self.traced or role == "boilerplate" or passage.is_filler:
             return ""
         if passage.has_children and (passage.role or not passage.states):
             return ""
@@ -130,7 +135,10 @@ class _Document:
             links += [(*meaning, target) for target in targets] if meaning else []
             if meaning and len(targets) >= len(passage.values[label]):
                 del values[label]
-        columns = {label: value for label, value in values.items() if not PEOPLE.search(label)}
+        people = [n for n in values if PEOPLE.search(n) or wording.field_of(n) == "person"]
+        for label in people:
+            items.note_at(where, f"not stored, as it may name people: {label!r}")
+        columns = {label: value for label, value in values.items() if label not in people}
         kind = "TestCase" if wording.TEST_KEY.match(key) else "Requirement"
         items.read += 1
         under = self._node(passage.parent)
@@ -185,6 +193,8 @@ class _Document:
             return "its heading is not one for requirements"
         if passage.block.key:
             return "it has no text"
+        if passage.is_filler:
+            return "it is an example or a placeholder"
         if passage.has_children:
             return "it only introduces a list"
         if self.has_keys or self.traced:

@@ -56,7 +56,13 @@ def _continues(group: list[Line], line: Line, margin: float) -> bool:
     if wording.MARK.search(above.text[-20:]):
         return False
     ended = above.text.endswith(_ENDS)
+    letter = (line.right - line.left) / len(text)
+    # Text in a table or an indented clause has a narrower margin, hence the eight spare letters.
+    full = above.right + letter * (len(text.split()[0]) + 8) > margin
     if wording.opens_block(text):
+        unfinished = wording.UNFINISHED.fullmatch(above.text.split()[-1])
+        if full and unfinished and not line.spaced and _only_ends_a_sentence(text):
+            return True
         # A reference such as `REQ-3.` can land at the start of a line.
         bare = not (wording.split_key(text)[1] and wording.split_label(text)[1])
         return bare and text.endswith(".") and not (ended or line.spaced)
@@ -66,12 +72,16 @@ def _continues(group: list[Line], line: Line, margin: float) -> bool:
         return True
     if line.spaced or not wording.split_key(above.text)[1]:
         return False
-    letter = (line.right - line.left) / len(text)
-    # Text in a table or an indented clause has a narrower margin, hence the eight spare letters.
-    full = above.right + letter * (len(text.split()[0]) + 8) > margin
     named = wording.opens_block(first.text)
     if ended:
         hangs = named and line.left > first.left + letter and not above.text.endswith(":")
         return hangs or (full and (named or not wording.binds(text)))
     heading = first.bold and above.text.endswith(",")
     return full or heading or wording.states(first.text) or wording.states(above.text)
+
+
+def _only_ends_a_sentence(text: str) -> bool:
+    """In `Table 2 and shall stop`, the verb belongs to a sentence that began earlier."""
+    verb = wording.BINDING.search(text) or wording.LOOSE.search(text) or wording.STORY.search(text)
+    carried = not verb or text[: verb.start()].endswith(" and ")
+    return carried and text.endswith(".") and not wording.BULLET.match(text)

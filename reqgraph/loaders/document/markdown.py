@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from lxml import etree
@@ -15,7 +16,11 @@ from reqgraph.loaders.files import NESTING, read_text
 from reqgraph.loaders.items import Items
 
 _FRONT_MATTER = re.compile(r"(?s)(---|\+\+\+)[ \t]*\n(?=[\w\"']+ ?[:=]).*?\n(\1|\.\.\.)[ \t]*\n")
-_MARKUP = re.compile(r"(?i)<!--|</?(a|b|i|u|p|em|strong|span|su[bp]|code|kbd|img|font|[uo]l)[ />]")
+_MARKUP = re.compile(
+    r"(?i)<!--|</?(a|b|i|u|p|em|strong|span|ins|su[bp]|code|kbd|img|font|[uo]l)[ />]"
+)
+_STRUCK = re.compile(r"(?i)<(/?)(del|s|strike)>")
+_SWITCH = re.compile(r"<!--\s*oft:(on|off)\s*-->")
 _BREAK = re.compile(r"(?i)</?(br|li)\b")
 
 
@@ -31,7 +36,34 @@ def read_markdown(path: Path, items: Items) -> None:
         tokens = parser.parse(text)
     except RecursionError as error:
         raise ReqgraphError(f"{path} nests deeper than the limit of {NESTING}.") from error
-    extract(_blocks(path, tokens), items)
+    _check_rows(path, text.split("\n"), tokens, items)
+    extract(_blocks(path, list(_switched_on(path, tokens, items))), items)
+
+
+def _switched_on(path: Path, tokens: list[Token], items: Items) -> Iterator[Token]:
+    """OpenFastTrace's authors put their examples between these comments."""
+    on = True
+    for token in tokens:
+        if token.map and token.type == "html_block" and _SWITCH.match(token.content):
+            if not (on := _SWITCH.findall(token.content)[-1] == "on"):
+                items.skip(f"{path.name}:{token.map[0] + 1}", "the text from oft:off to oft:on")
+        elif on or token.type.startswith("list_item"):
+            yield token
+
+
+def _check_rows(path: Path, lines: list[str], tokens: list[Token], items: Items) -> None:
+    """The parser drops the cells that a row has beyond its header's."""
+    width = 0
+    for above, token in pairwise(tokens):
+        if token.type == "tr_open" and token.map:
+            cells = len(re.findall(r"(?<!\\)\|", lines[token.map[0]].strip(" \t>|")))
+            if above.type == "thead_open":
+                width = cells
+            elif cells > width:
+                where = f"{path.name}:{token.map[0] + 1}"
+                items.note_at(
+                    where, r"a row has more cells than its header. Write a | in text as \|"
+                )
 
 
 def _blocks(path: Path, tokens: list[Token]) -> Iterator[Block]:
@@ -66,18 +98,26 @@ def _blocks(path: Path, tokens: list[Token]) -> Iterator[Block]:
                 yield Block(where, text, level, inside, label, bold=bold, aside=linked)
                 label = ""
             case "fence":
-                yield Block(where, token.content, aside=True)
+                yield Block(where, token.content.strip("\n"), aside=True, code=True)
+            case "html_block" if token.content.rfind("<!--") > token.content.rfind("-->"):
+                raise ReqgraphError(f"{where}: a comment has no --> to end it.")
             case "html_block":
                 yield from _html(where, token.content)
 
 
 def _text(inline: Token) -> str:
-    pieces, struck = [], 0
-    for token in inline.children or ():
+    pieces, struck = [""], 0
+    for token, after in pairwise([*(inline.children or ()), inline]):
         struck += token.nesting if token.tag == "s" else 0
         html = token.type == "html_inline"
         if token.type.endswith("break") or (html and _BREAK.match(token.content)):
             pieces.append("\n")
+        elif html and (tag := _STRUCK.match(token.content)) and f"</{tag[2]}>" in inline.content:
+            struck += -1 if tag[1] else 1
+        # Without their signs, 2*3*4 and 2<sup>34</sup> would both read as 234.
+        elif not struck and pieces[-1][-1:].isdigit() and after.content[:1].isdigit():
+            sign = "^" if token.content == "<sup>" else token.markup * (token.tag == "em")
+            pieces.append(sign or token.content * (not html))
         # A placeholder such as <name> looks like HTML, and is part of the sentence.
         elif not (struck or token.type == "image" or (html and _MARKUP.match(token.content))):
             pieces.append(token.content)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from reqgraph.loaders.document import wording
 from reqgraph.loaders.document.blocks import STATED_LEVELS, Block
-from reqgraph.loaders.document.tables import card, has_keys
+from reqgraph.loaders.document.tables import card, has_keys, labelled
 from reqgraph.loaders.fields import assign
 
 FIELDS = ("text", "title", "rationale", "priority", "state")
@@ -39,6 +39,7 @@ class Passage:
         self.wide = titled or bool(block.key and block.level)
         self._titled, self._grown = titled and not block.level, False
         self._field, self._awaited = "text", False
+        self._announced_depth = 0
         if text:
             self.values["title" if block.level else "text"].append(text)
 
@@ -56,12 +57,23 @@ class Passage:
     def text(self) -> str:
         return "\n".join(self.values.get("text", ()))
 
+    @property
+    def is_filler(self) -> bool:
+        return not self.block.is_clause and bool(wording.FILLER.fullmatch(self.text))
+
+    @property
+    def _is_open(self) -> bool:
+        """Whether a statement has announced something that has not come yet."""
+        lines = self.values.get("text") or [""]
+        return self._field == "text" and lines[-1].endswith(":") and wording.binds(lines[-1])
+
     def takes(self, block: Block) -> bool:
         own, deeper = self.block, block.depth > self.block.depth
         if block.aside:
-            return self._field in self.links and deeper
+            return (self._field in self.links and deeper) or (block.code and self._is_open)
         if block.rows:
-            return self.wide and not has_keys(block.rows)
+            completes = self._is_open and not any(wording.binds(" ".join(r)) for r in block.rows)
+            return (self.wide or completes) and not has_keys(block.rows)
         if block.key and not block.level:
             return self._field in self.links and deeper
         if block.level:
@@ -106,17 +118,25 @@ class Passage:
 
     def absorb(self, block: Block, mapping: Mapping[str, str]) -> None:
         if block.rows:
-            if pairs := card(block.rows):
+            if pairs := card(block.rows) or labelled(block.rows):
                 self.fill(pairs, mapping)
             else:
                 self._add("text", "\n".join(" | ".join(row) for row in block.rows))
             return
+        if block.code and self._field == "text":
+            self._add("text", block.text)
+            return
         text = f"{block.key} {block.text}".strip()
         field, label, value = wording.split_attribute(f"{text}:" if block.level else text)
-        if field:
+        listed = block.depth > self.block.depth and block.label
+        if not listed or block.depth < self._announced_depth:
+            self._announced_depth = 0
+        elif self._is_open and not self._announced_depth:
+            self._announced_depth = block.depth
+        # In the list after `The form shall show:`, `Status: open or closed` is not a field.
+        if field and (field in ("link", "rationale") or not self._announced_depth):
             self._label(field, label, value.rstrip(":") if block.level else value)
             return
-        listed = block.depth > self.block.depth and block.label
         runs_on = self._field == "rationale" or wording.LABELS["remark"].fullmatch(self._field)
         if not (self._awaited or runs_on or (listed and self._field in self.links)):
             self._field = "text"

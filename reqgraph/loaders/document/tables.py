@@ -30,10 +30,20 @@ def card(rows: Rows) -> list[tuple[str, str]]:
     label, value = pairs[0]
     if wording.KEY.fullmatch(label):
         return [("ID", label), ("Title", value), *pairs[1:]]
+    if wording.KEY.fullmatch(value) and re.search(r"(?i)\bid$|^use.?case$", label):
+        return [("ID", value), *((re.sub(r"(?i)^use.?case ", "", n), v) for n, v in pairs[1:])]
     if len(filled[0]) == 1 and (split := wording.split_key(filled[0][0]))[0]:
         return [("ID", split[0]), ("Title", split[1]), *pairs]
     # `ID | Description` above the labels is a header, not a field.
     return pairs[1:] if wording.field_of(value) or value.lower() == "value" else pairs
+
+
+def labelled(rows: Rows) -> list[tuple[str, str]]:
+    """The fields in a table beside an item's text, such as its priority and its owner."""
+    pairs = [(row[0].rstrip(": "), row[1]) for row in rows if len(row) == 2 and any(row)]
+    pairs = pairs[1:] if pairs and pairs[0][1].lower() == "value" else pairs
+    fields = [wording.split_attribute(f"{label}: {value}")[0] for label, value in pairs]
+    return pairs if {"priority", "state"}.intersection(fields) and _most(fields) else []
 
 
 def has_keys(rows: Rows) -> bool:
@@ -46,7 +56,9 @@ def requirement_table(
     """A column called Description is not enough: glossaries and lists of ports have one too."""
     width = max(map(len, cells))
     rows = [
-        Row(n, [*row, *[""] * (width - len(row))]) for n, row in enumerate(cells, 1) if any(row)
+        Row(n, [*row, *[""] * (width - len(row))])
+        for n, row in enumerate(cells, 1)
+        if "".join(row).strip(".… ")
     ]
     header = find_header(rows, "requirements", mapping) if rows else None
     if not header or role == "boilerplate":
@@ -94,5 +106,5 @@ def _with_keys_apart(
     return (found, rows) if found and any(row.cells[place + 1] for row in rows[1:]) else None
 
 
-def _most(answers: list[bool]) -> bool:
-    return any(answers) and 2 * sum(answers) >= len(answers)
+def _most(answers: Sequence[object]) -> bool:
+    return any(answers) and 2 * sum(map(bool, answers)) >= len(answers)

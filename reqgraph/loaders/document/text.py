@@ -14,12 +14,14 @@ from reqgraph.loaders.items import Items
 
 _RULE = re.compile(r"([=~*_-])\1{2,}")
 _HASHES = re.compile(r"(#{1,6}) +")
+_STORY_PART = re.compile(r"(?i)(I (want|need|would|can)|I['’]d|so that|so I)\b")
+_ROLE = re.compile(r"(?i)\bas (an?|the) ")
 _TAG = re.compile(r"#\w+#|\[\w+\]")
 
 
 def read_text_document(path: Path, items: Items) -> None:
     raw = read_text(path).splitlines()
-    lines = _without_shared_tag(_lines(path, raw), items)
+    lines = _with_whole_stories(_without_shared_tag(_lines(path, raw), items))
     if _is_wrapped(lines):
         extract(paragraphs(lines), items)
     else:
@@ -61,6 +63,19 @@ def _without_shared_tag(lines: list[Line], items: Items) -> list[Line]:
     items.note(f"{count:,} lines start with {tag}, so that is no key and was left out")
     texts = [line.text.removeprefix(tag).strip() for line in lines]
     return [line._replace(text=text) for line, text in zip(lines, texts, strict=True) if text]
+
+
+def _with_whole_stories(lines: list[Line]) -> list[Line]:
+    """A story's role, goal and benefit often have a line each."""
+    groups: list[list[Line]] = []
+    for line in lines:
+        story = groups[-1] if groups and not line.spaced else []
+        started = 0 < len(story) < 3 and _ROLE.search(story[0].text[:60])
+        if started and _STORY_PART.match(line.text) and not story[-1].text.endswith("."):
+            story.append(line)
+        else:
+            groups.append([line])
+    return [group[0]._replace(text=" ".join(line.text for line in group)) for group in groups]
 
 
 def _is_wrapped(lines: list[Line]) -> bool:

@@ -16,12 +16,18 @@ from reqgraph.loaders.document.extract import extract
 from reqgraph.loaders.document.numbering import Numbering, W, value
 from reqgraph.loaders.files import NESTING, open_zip, read_bytes
 from reqgraph.loaders.items import Items
+from reqgraph.loaders.rich_text import EXPONENT
 
 Element = etree._Element
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _STRICT = b"http://purl.oclc.org/ooxml/wordprocessingml/main"
 _CHARACTERS = {f"{W}tab": "\t", f"{W}br": "\n", f"{W}cr": "\n", f"{W}noBreakHyphen": "-"}
 _TEXTS = (f"{W}t", "{http://schemas.openxmlformats.org/officeDocument/2006/math}t")
+# Word stores what is typed in the Symbol font by its place in that font.
+_SYMBOLS = str.maketrans(
+    "\uf0a3\uf0b3\uf0b9\uf0bb\uf0b1\uf0b4\uf0b0\uf0ae\uf06d\uf057\uf044\uf02d\uf03c\uf03e",
+    "≤≥≠≈±×°→µΩΔ−<>",
+)
 _OFF = ("", "0", "false", "off")
 _ASIDE = re.compile(r"toc ?\d|table of figures|caption|index \d")
 
@@ -194,9 +200,20 @@ def _with_type(style: _Style, element: Element) -> _Style:
 
 
 def _text(run: Element) -> str:
-    if value(run, "rPr/strike") not in _OFF:
+    if value(run, "rPr/strike") not in _OFF or value(run, "rPr/dstrike") not in _OFF:
         return ""
-    return "".join((e.text or "") if e.tag in _TEXTS else _CHARACTERS.get(e.tag, "") for e in run)
+    text = "".join(map(_characters, run))
+    if any(e.get(f"{W}ascii") == "Symbol" for e in run.iter(f"{W}rFonts")):
+        text = text.translate(_SYMBOLS)
+    raised = EXPONENT.fullmatch(text) and value(run, "rPr/vertAlign") == "superscript"
+    return f"^{text}" if raised else text
+
+
+def _characters(element: Element) -> str:
+    if element.tag == f"{W}sym":
+        sign = chr(0xF000 | int(element.get(f"{W}char", "0"), 16) & 0xFF)
+        return sign.translate(_SYMBOLS) if element.get(f"{W}font") == "Symbol" else sign
+    return (element.text or "") if element.tag in _TEXTS else _CHARACTERS.get(element.tag, "")
 
 
 def _flat(block: Block) -> str:

@@ -17,11 +17,14 @@ BINDING, LOOSE = (_words("verbs", name, r"\b{}\b") for name in ("binding", "loos
 STORY = _words("verbs", "story", r"\W?{}\b")
 BOILERPLATE, BACKGROUND = _words("headings", "boilerplate"), _words("headings", "background")
 WANTED, FEATURES = (_words("headings", name, r"\b{}\b") for name in ("wanted", "features"))
+TOPIC, QUALITY = _words("headings", "topic"), _words("headings", "quality")
 USUAL_PREFIX, NEVER_PREFIX = _words("keys", "usual"), _words("keys", "never")
 TEST_KEY = _words("keys", "test")
 LABELS = {name: _words("labels", name) for name in _WORDS["labels"]}
 MARK = _words("phrases", "mark", r"[(\[] ?(?=[A-Z])({}) ?[)\]](?= ?[.:]?$)")
 VOID = _words("phrases", "void", r"\W?{}\W{{0,2}}")
+FILLER = _words("phrases", "filler", "(?s:{})")
+UNFINISHED = _words("phrases", "unfinished")
 META = _words("phrases", "meta")
 UNIT = _words("phrases", "unit", r"{}\b")
 
@@ -122,6 +125,9 @@ def split_attribute(text: str) -> tuple[str, str, str]:
     """For `Rationale: It is the law`, the field or the kind of label, the label and the value."""
     label, colon, value = text.partition(":")
     field = field_of(label.strip()) if colon and len(label) < 40 else ""
+    # `Owner: can delete a project` names nobody, but `Owner: Will Ortiz` does.
+    if field == "person" and states(" ".join(filter(str.islower, value.split()))):
+        field = ""
     return (field, label.strip(), value.strip()) if field else ("", "", text)
 
 

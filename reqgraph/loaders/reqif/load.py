@@ -118,5 +118,7 @@ def _relation(place: str, type_: Definition, items: Items) -> tuple[str, bool]:
     if type_.meaning in items.schema.relations:
         return type_.meaning, False
     relation, inverse = relation_named(items.schema, type_.name) or ("relatesTo", False)
+    if relation == "implementedBy":  # no object is code, so one implements another by refining it
+        relation, inverse = "refines", not inverse
     items.note(f"{place}: links of type {type_.name!r} are {relation}{', reversed' * inverse}")
     return relation, inverse
