@@ -9,7 +9,16 @@ from reqgraph.cli.output import printable
 from reqgraph.errors import ReqgraphError
 
 # Importing a module adds its commands, and the help lists them in that order.
-for module in ("importing", "comparing", "looking", "queue", "deciding", "querying", "sharing"):
+for module in (
+    "importing",
+    "comparing",
+    "looking",
+    "listing",
+    "queue",
+    "deciding",
+    "querying",
+    "sharing",
+):
     import_module(f"reqgraph.cli.{module}")
 
 

@@ -1,35 +1,44 @@
-"""Commands that record a decision: approve, reject, undo, link."""
+"""Commands that record a decision: approve, reject, undo, link, label."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from reqgraph.cli.app import Json, app, open_project
-from reqgraph.cli.details import print_links
+from reqgraph.cli.app import Json, app, assignments, open_project
+from reqgraph.cli.details import print_changes, print_links
 from reqgraph.cli.output import print_json, say
+from reqgraph.errors import ReqgraphError
 
 if TYPE_CHECKING:
+    from reqgraph.project.needs import Change
     from reqgraph.project.records import LinkRecord
 
-Ids = Annotated[list[str], typer.Argument(metavar="ID...", help="Ids from `reqgraph list links`.")]
+Ids = Annotated[list[str], typer.Argument(metavar="ID...", help="Ids of links or changes.")]
 Note = Annotated[str, typer.Option(help="A reason to keep with the decision.")]
 
 
 @app.command()
-def approve(context: typer.Context, ids: Ids, note: Note = "", as_json: Json = False) -> None:
-    """Make proposed links facts, or confirm suspect ones."""
-    _print(open_project(context).approve(*ids, note=note), as_json)
+def approve(
+    context: typer.Context,
+    ids: Ids,
+    note: Note = "",
+    text: Annotated[str | None, typer.Option(help="Your wording for a new requirement.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Make proposed links facts, confirm suspect ones, or accept changes."""
+    _print(open_project(context).approve(*ids, note=note, text=text), as_json)
 
 
 @app.command()
 def reject(context: typer.Context, ids: Ids, note: Note = "", as_json: Json = False) -> None:
-    """Refuse links. They are not proposed again."""
+    """Refuse links or changes. They are not proposed again."""
     _print(open_project(context).reject(*ids, note=note), as_json)
 
 
 @app.command()
 def undo(context: typer.Context, ids: Ids, note: Note = "", as_json: Json = False) -> None:
-    """Take back the last decision on each link."""
+    """Take back the last decision on each link or change."""
     links = open_project(context).undo(*ids, note=note)
     if links or as_json:
         _print(links, as_json)
@@ -50,5 +59,28 @@ def link(
     _print([open_project(context).link(source, relation, target, note=note)], as_json)
 
 
-def _print(links: "list[LinkRecord]", as_json: bool) -> None:
-    (print_json if as_json else print_links)(links)
+@app.command()
+def label(
+    context: typer.Context,
+    key: str,
+    values: Annotated[list[str], typer.Argument(metavar="LABEL=VALUE...")],
+    note: Note = "",
+    as_json: Json = False,
+) -> None:
+    """Set a pattern, type, quality or intent. For example: label NFR-2 quality=security"""
+    given = assignments(values, "label")
+    if "note" in given:
+        raise ReqgraphError("note is not a label. Write --note.")
+    _print(open_project(context).label(key, note=note, **given), as_json)
+
+
+def _print(decided: "Sequence[LinkRecord | Change]", as_json: bool) -> None:
+    from reqgraph.project.needs import Change
+
+    if as_json:
+        return print_json(decided)
+    if changes := [each for each in decided if isinstance(each, Change)]:
+        print_changes(changes)
+    if links := [each for each in decided if not isinstance(each, Change)]:
+        print_links(links)
+    return None

@@ -1,14 +1,15 @@
 """How items, links and problems look in the terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from textwrap import indent
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from reqgraph.cli.output import print_table, say
+from reqgraph.cli.output import count, print_table, say
 
 if TYPE_CHECKING:
     from reqgraph.ontology.batch import Problem
-    from reqgraph.project.records import Item, LinkDetail, LinkRecord
+    from reqgraph.project.needs import Change
+    from reqgraph.project.records import Item, ItemDetail, LinkDetail, LinkRecord
 
 SHOWN_PROBLEMS = 20
 
@@ -78,3 +79,42 @@ def print_item(item: "Item", *, everything: bool = False) -> None:
         say(indent(str(rest.pop("text")), "  "))
     for name, value in rest.items() if everything else ():
         say(f"  {name}: {value}", dim=True)
+
+
+def print_reading(detail: "ItemDetail") -> None:
+    for name, label in detail.labels.items():
+        how = (
+            f"predicted, {label.score}" if label.origin == "predicted" else f"from a {label.origin}"
+        )
+        say(f"  {name}: {label.value} ({how})")
+    reading = dict(detail.reading)
+    faults, suggestion = reading.pop("faults", []), reading.pop("suggestion", None)
+    for name, value in reading.items():
+        if isinstance(value, list):
+            value = "; ".join(
+                part
+                if isinstance(part, str)
+                else part.get("words") or f"{part['keyword']} {part['text']}"
+                for part in value
+            )
+        say(f"  {name}: {value}", dim=True)
+    print_wording(faults, suggestion)
+
+
+def print_wording(faults: Sequence[Mapping[str, Any]], suggestion: str | None) -> None:
+    for fault in faults:
+        say(f'  {fault["kind"]}: "{fault["words"]}". {fault["hint"]}', fg="yellow")
+    if suggestion:
+        say(f"  In EARS: {suggestion}", fg="cyan")
+
+
+def print_changes(changes: "Sequence[Change]") -> None:
+    for change in changes:
+        say(f"{change.id}  {change.text}", bold=True)
+        stars = f"{change.rating} stars" if change.rating else None
+        facts = (change.status, change.intent, count(change.reviews, "review"), stars, change.trend)
+        say("  " + ", ".join(filter(None, facts)))
+        for quote in change.quotes[:3] if change.status == "pending" else ():
+            say(f'  "{quote}"', dim=True)
+    if not changes:
+        say("No changes.")

@@ -33,10 +33,17 @@ def demo(
     _print_import(report, "Imported")
     _print_analyses(analyses)
     say("\nThe best proposals:")
-    print_links(project.links(status="proposed")[:8])
+    print_links(project.queue()[:8])
     option = f" --project {quote(str(context.obj))}" if context.obj else ""
     say("\nTry next:" + ("" if option else f"\n  cd {quote(str(project.folder.parent))}"))
-    for command in ("queue", "show PAY-3", "status", "sparql --saved untraced"):
+    for command in (
+        "queue",
+        "list needs",
+        "list wording",
+        "show PAY-3",
+        "status",
+        "sparql --saved untraced",
+    ):
         say(f"  reqgraph{option} {command}")
     return None
 
@@ -94,7 +101,9 @@ def retire(context: typer.Context, source: str, as_json: Json = False) -> None:
 @app.command()
 def analyze(
     context: typer.Context,
-    only: Annotated[str, typer.Option(metavar="S,...", help="The services to run: trace.")] = "",
+    only: Annotated[
+        str, typer.Option(metavar="S,...", help="Some of: classify, reviews, trace.")
+    ] = "",
     method: Annotated[
         str | None, typer.Option(help="For trace: rank (the default) or lsi.")
     ] = None,
@@ -103,7 +112,7 @@ def analyze(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Propose links, learning from the decisions so far."""
+    """Label, mine reviews and propose links, learning from the decisions so far."""
     with progress_bars() as progress:
         analyses = open_project(context).analyze(
             *only.replace(",", " ").split(), method=method, topics=topics, progress=progress
@@ -133,9 +142,11 @@ def _print_import(report: "ImportReport", verb: str) -> None:
 
 def _print_analyses(analyses: "list[Analysis]") -> None:
     for done in analyses:
+        name = done.service + f" ({done.method})" * (done.method != "default")
         change = f"{done.added:,} new, {done.withdrawn:,} withdrawn"
+        counted = f" {count(done.proposed, 'proposal')}; {change}."
         say(
-            f"{done.service} ({done.method}): {count(done.proposed, 'proposal')}; {change}.",
+            f"{name}:" + counted * bool(done.proposed or done.withdrawn or not done.notes),
             bold=True,
         )
         for note in done.notes:

@@ -1,13 +1,12 @@
-"""Commands that show the graph: status, list, show."""
+"""Commands that show the graph: status, show."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from reqgraph.cli.app import Json, app, open_project
-from reqgraph.cli.details import print_item, print_link, print_links, print_problems
+from reqgraph.cli.details import print_item, print_link, print_links, print_problems, print_reading
 from reqgraph.cli.output import count, print_json, print_table, say
-from reqgraph.errors import ReqgraphError
 
 
 @app.command()
@@ -28,34 +27,9 @@ def status(context: typer.Context, as_json: Json = False) -> None:
         say(f"Retired: {count(state.retired, 'item')}.")
     if waiting := state.links.get("proposed", 0) + state.suspect:
         say(f"Waiting in `reqgraph queue`: {waiting:,}, of them {state.suspect:,} suspect.")
+    if candidates := state.nodes.get("ProposedRequirement"):
+        say(f"Waiting in `reqgraph list changes`: {count(candidates, 'candidate requirement')}.")
     print_problems("Stated links that cannot be made", state.dangling)
-
-
-@app.command("list")
-def list_(
-    context: typer.Context,
-    what: Literal["requirements", "reviews", "links"],
-    status: Annotated[
-        str | None, typer.Option(help="proposed, declared, approved or rejected.")
-    ] = None,
-    relation: Annotated[str | None, typer.Option(help="Only this relation and its kinds.")] = None,
-    suspect: Annotated[bool, typer.Option("--suspect", help="Only suspect links.")] = False,
-    as_json: Json = False,
-) -> None:
-    """List the requirements, the reviews or the links."""
-    project = open_project(context)
-    if what == "links":
-        links = project.links(status=status, relation=relation, suspect=suspect or None)
-        (print_json if as_json else print_links)(links)
-    elif status or relation or suspect:
-        raise ReqgraphError("--status, --relation and --suspect are for `list links`.")
-    else:
-        items = project.requirements() if what == "requirements" else project.reviews()
-        if as_json:
-            print_json(items)
-        else:
-            rows = [(r.id, f"{r.title}: {r.text}" if r.title else r.text) for r in items]
-            print_table(("id", "text"), rows)
 
 
 @app.command()
@@ -76,5 +50,6 @@ def show(
         print_link(detail)
     else:
         print_item(detail.item, everything=True)
+        print_reading(detail)
         say()
         print_links(detail.links)

@@ -10,7 +10,7 @@ from reqgraph.project.importing import ImportReport
 from reqgraph.project.project import Project
 
 BANK = Path(__file__).with_name("bank")
-SOURCES = ("requirements.csv", "code", "links.csv")
+SOURCES = ("requirements.csv", "code", "links.csv", "reviews.csv")
 MARKER = ".reqgraph-demo"
 
 
@@ -22,12 +22,15 @@ def build_demo(
         folder = project_folder / folder.name
     project = Project(project_folder or folder / ".reqgraph", root=folder)
     ours = (folder / MARKER).exists()
-    if project.exists() and not (ours and {s.name for s in project.status().sources} >= {*SOURCES}):
+    if project.exists() and not (
+        ours and {s.name for s in project.status().sources} >= {*SOURCES[:3]}
+    ):
         raise ReqgraphError("The project is in use. Name a new folder or database for the demo.")
     if not ours:
         if any(folder.glob("*")):
             raise ReqgraphError(f"{folder} is in use. Name a new folder for the demo.")
         shutil.copytree(BANK, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
         (folder / MARKER).touch()
-    report = project.import_(*(folder / name for name in SOURCES), progress=progress)
+    paths = [folder / name for name in SOURCES if (folder / name).exists()]
+    report = project.import_(*paths, progress=progress)
     return project, report, project.analyze(progress=progress)

@@ -134,6 +134,7 @@ def _node(schema: Schema, uri: str, labels: list[str], values: Values) -> Node:
 
 
 def _link(schema: Schema, nodes: Mapping[str, Node], uri: str, values: Values) -> Link:
+    values.pop(RG + "origin", None)  # it follows from the rest
     fields: dict[str, Any] = {_known(LINK_FIELDS, iri): text for iri, text in values.items()}
     source, target = nodes.get(fields.get("source", "")), nodes.get(fields.get("target", ""))
     if not (source and target and fields.keys() >= {"id", "relation", "status", "suspect"}):

@@ -1,4 +1,4 @@
-"""People's decisions on links. The log only grows; an undo is one more entry."""
+"""People's decisions on links and changes. The log only grows; an undo is one more entry."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -9,6 +9,7 @@ from reqgraph.kg.editor import Editor
 from reqgraph.kg.links import Link, Verdict, basis_of
 from reqgraph.kg.store import Graph, ends_of
 from reqgraph.ontology.batch import Node, node_uri
+from reqgraph.ontology.labels import LABELS
 
 Action = Verdict | Literal["undone"]
 
@@ -38,20 +39,43 @@ def decide(editor: Editor, links: Collection[Link], action: Action, by: str, not
     for link in links:
         source, target, log = ends[link.source], ends[link.target], logs[link.id]
         statement = f"{source.id} {link.relation} {target.id}"
-        if not editor.schema.relations[link.relation].traced:
+        if not editor.schema.relations[link.relation].traced and link.relation not in LABELS:
             raise ReqgraphError(f"{statement} is structure, which is not decided.")
         if action == "undone" and not _in_force(log):
             raise ReqgraphError(f"{link.id} ({statement}) has no decision to undo.")
         if action == link.verdict and not link.suspect and not note:
             continue
         decision = Decision(action, by, editor.now, note, statement, basis_of(source, target))
-        number = str(len(log) + 1)
-        properties = {name: value for name, value in decision._asdict().items() if value}
-        uri = node_uri("", f"decision-{number}", link.id)
-        entries.append(Node(uri, "Decision", link.id, part=number, properties=properties))
+        entries.append(_entry(link.id, log, decision))
         decided.append(_under(link, _in_force([*log, decision])))
     editor.put_nodes(entries)
     editor.put_links(decided)
+
+
+def verdicts(graph: Graph, ids: Collection[str]) -> dict[str, str]:
+    """The verdict in force, for each id that has one."""
+    standing = {key: _in_force(log) for key, log in histories(graph, ids).items()}
+    return {key: decision.verdict for key, decision in standing.items() if decision}
+
+
+def log_decision(
+    editor: Editor, key: str, action: Action, by: str, note: str, statement: str
+) -> str | None:
+    """Decide on something that is no link. Returns the verdict that is then in force."""
+    log = histories(editor.graph, [key])[key]
+    last = _in_force(log)
+    if action == "undone" and not last:
+        raise ReqgraphError(f"{key} has no decision to undo.")
+    if not last or note or (last.verdict, last.statement) != (action, statement):
+        editor.put_nodes([_entry(key, log, Decision(action, by, editor.now, note, statement, ""))])
+    return verdicts(editor.graph, [key]).get(key)
+
+
+def _entry(key: str, log: list[Decision], decision: Decision) -> Node:
+    number = str(len(log) + 1)
+    properties = {name: value for name, value in decision._asdict().items() if value}
+    uri = node_uri("", f"decision-{number}", key)
+    return Node(uri, "Decision", key, part=number, properties=properties)
 
 
 def _in_force(log: list[Decision]) -> Decision | None:

@@ -4,11 +4,12 @@ from collections.abc import Collection, Iterable, Mapping
 from datetime import UTC, datetime
 
 from reqgraph.errors import ReqgraphError
-from reqgraph.kg.links import Link, settle
+from reqgraph.kg.links import Link, settle, without_prediction
 from reqgraph.kg.store import Graph, Transaction, ends_of, extensions_of, schema_of
 from reqgraph.kg.views import labels
 from reqgraph.ontology.batch import Node
 from reqgraph.ontology.extension import check_extensions
+from reqgraph.ontology.labels import LABELS
 from reqgraph.ontology.validation import check_node, link_fault
 
 
@@ -34,7 +35,11 @@ class Editor:
             if (old := stored.get(node.uri))
             and (old.kind, old.digest, old.retired) != (node.kind, node.digest, node.retired)
         ]
-        self._resettle(self.graph.links(touching=moved, retired=None))
+        links = self.graph.links(touching=moved, retired=None)
+        # What was read from an earlier text says nothing of this one.
+        read = {*LABELS, "hasReading"}
+        fresh = [without_prediction(link) if link.relation in read else link for link in links]
+        self._put(fresh, {link.id: link for link in links})
 
     def put_links(self, links: Collection[Link]) -> None:
         """Store each link under the status that follows from it, or drop it if none does."""
@@ -47,9 +52,6 @@ class Editor:
         """For what a service computed. What people made is retired instead."""
         self._transaction.delete_links(self.graph.links(touching=uris, retired=None))
         self._transaction.delete_nodes(uris)
-
-    def _resettle(self, links: Collection[Link]) -> None:
-        self._put(links, {link.id: link for link in links})
 
     def _put(self, links: Collection[Link], stored: Mapping[str, Link]) -> None:
         ends = ends_of(self.graph, links)
@@ -91,6 +93,6 @@ class Editor:
             self._transaction.put_nodes(
                 [n for n in nodes if labels(old, n) != labels(self.schema, n)]
             )
-            self._resettle(links)
+            self._put(links, {link.id: link for link in links})
         except ReqgraphError as error:
             raise ReqgraphError(f"The graph needs the extension as it was. {error}") from error

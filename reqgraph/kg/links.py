@@ -5,6 +5,7 @@ from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 from reqgraph.ontology.batch import Node, digest
+from reqgraph.ontology.labels import LABELS
 from reqgraph.ontology.schema import Schema
 
 Status = Literal["proposed", "declared", "approved", "rejected", "derived"]
@@ -53,6 +54,15 @@ def basis_of(source: Node, target: Node) -> str:
     return f"{source.digest}/{target.digest}"
 
 
+def origin(link: Link) -> str:
+    """Where a label comes from, since a predicted one has the plain relation too."""
+    if link.relation not in LABELS:
+        return ""
+    if link.verdict:
+        return "person"
+    return "file" if link.stated_in or link.score is None else "predicted"
+
+
 def without_prediction(link: Link) -> Link:
     return link._replace(service="", method="", run="", score=None, evidence="")
 
@@ -67,7 +77,10 @@ def settle(schema: Schema, link: Link, source: Node, target: Node) -> Link | Non
     stated_basis = (link.stated_basis or now) if link.stated_in else ""
     status: Status
     if link.verdict:
-        status, suspect = link.verdict, link.verdict == "approved" and link.basis != now
+        status, suspect = (
+            link.verdict,
+            link.verdict == "approved" and rule.traced and link.basis != now,
+        )
     elif link.stated_in:
         status, suspect = "declared", stated_basis != now
         link = without_prediction(link) if link.service else link

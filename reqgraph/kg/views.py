@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import orjson
 from pyoxigraph import Literal, NamedNode, Quad
 
-from reqgraph.kg.links import Link
+from reqgraph.kg.links import Link, origin
 from reqgraph.ontology.batch import Node, Value
 from reqgraph.ontology.schema import RDF, RG, Schema
 
@@ -44,6 +44,7 @@ def link_values(link: Link) -> dict[str, Value | None]:
         "id": link.id,
         "relationName": link.relation,
         "status": link.status,
+        "origin": origin(link),
         "suspect": link.suspect,
         "statedIn": orjson.dumps(dict(link.stated_in)).decode() if link.stated_in else "",
         "statedBasis": link.stated_basis,

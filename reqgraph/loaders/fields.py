@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from reqgraph.errors import ReqgraphError, suggest
+from reqgraph.ontology.labels import RELATIONS
 from reqgraph.ontology.schema import Schema
 
 
@@ -53,7 +54,7 @@ def item_classes(schema: Schema) -> dict[str, str]:
 def item_fields(schema: Schema) -> set[str]:
     """What a column can be read as, the project's own properties included."""
     names = {name for kind in schema.item_kinds() for name in schema.classes[kind].properties}
-    return (names - {"source", "part", "digest", "row", "columns"}) | {"class"}
+    return (names - {"source", "part", "digest", "row", "columns"}) | {"class", *RELATIONS}
 
 
 def check_fields(mapping: Mapping[str, str], known: Set[str]) -> None:

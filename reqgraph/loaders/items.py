@@ -19,13 +19,13 @@ from reqgraph.ontology.batch import (
     Node,
     Problem,
     Value,
-    digest,
     made_key,
+    meaning_digest,
     node_uri,
 )
+from reqgraph.ontology.labels import RELATIONS
 from reqgraph.ontology.schema import Schema
 
-MIXED_CASE_UNIT = re.compile(r"\d\s*(m[A-Z]h?|[kKMGT]b(?:ps)?)\b")
 BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -84,6 +84,9 @@ class Items:
         values = {field: normalize("NFC", value) for field, value in fields.items() if value}
         others = {heading: value for heading, value in (columns or {}).items() if value}
         key, types = values.pop("id", ""), self.schema.classes[kind].properties
+        others |= {
+            name: values.pop(name) for name in RELATIONS if name in values and name not in types
+        }
         if max(map(len, (key, *values.values(), *others.values()))) > FIELD_CHARACTERS:
             raise ReqgraphError(f"{where}: a field is over {FIELD_CHARACTERS:,} characters long.")
         first, second = ("title", "text") if kind == "Section" else ("text", "title")
@@ -198,13 +201,6 @@ class Items:
 
     def _allowed(self, start: Node, relation: str, end: Node) -> bool:
         return (start.kind, end.kind) in self.schema.relations[relation].ends
-
-
-def meaning_digest(*texts: str) -> str:
-    """Spacing, a final full stop and letter case carry no meaning, except in a unit such as mW."""
-    units = [unit for text in texts for unit in MIXED_CASE_UNIT.findall(text)]
-    plain = [" ".join(text.casefold().split()).rstrip(". ") for text in texts]
-    return digest("\n".join(plain + units))
 
 
 def _typed(values: Mapping[str, str], types: Mapping[str, type], where: str) -> dict[str, Value]:

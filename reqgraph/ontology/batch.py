@@ -11,6 +11,7 @@ from urllib.parse import quote
 Value = str | int | float | bool
 
 NODE_PREFIX = "urn:reqgraph:node/"
+MIXED_CASE_UNIT = re.compile(r"\d\s*(m[A-Z]h?|[kKMGT]b(?:ps)?)\b")
 MADE_KEY = re.compile(r"[RSV]-[0-9a-f]{8}(-\d+)?")
 
 
@@ -84,6 +85,13 @@ def file_order(node: Node) -> tuple[str, str, int, str]:
 def made_key(kind: str, meaning: str) -> str:
     """The key of an item that has none. `MADE_KEY` matches it, with the number of a repeat."""
     return {"Section": "S-", "Review": "V-"}.get(kind, "R-") + meaning[:8]
+
+
+def meaning_digest(*texts: str) -> str:
+    """Spacing, a final full stop and letter case carry no meaning, except in a unit such as mW."""
+    units = [unit for text in texts for unit in MIXED_CASE_UNIT.findall(text)]
+    plain = [" ".join(text.casefold().split()).rstrip(". ") for text in texts]
+    return digest("\n".join(plain + units))
 
 
 def digest(text: str) -> str:

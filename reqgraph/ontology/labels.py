@@ -1,7 +1,6 @@
 """The labels of requirements and reviews: their relations, values and spellings."""
 
 import re
-import tomllib
 from functools import cache
 from pathlib import Path
 
@@ -13,12 +12,15 @@ RELATIONS = {
     "quality": "hasQuality",
     "intent": "hasIntent",
 }
+LABELS = frozenset(RELATIONS.values())
 KINDS = {"pattern": "Pattern", "type": "RequirementType", "quality": "Quality", "intent": "Intent"}
 
 
 @cache
 def values(label: str) -> dict[str, str]:
     """Each value by every spelling of it."""
+    import tomllib
+
     listed = tomllib.loads(Path(__file__).with_name("labels.toml").read_text("utf-8"))[label]
     return {_fold(name): value for value, names in listed.items() for name in (value, *names)}
 

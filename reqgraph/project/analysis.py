@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from reqgraph.errors import ReqgraphError, suggest
+from reqgraph.errors import MissingModelError, ReqgraphError, suggest
+from reqgraph.kg.decisions import verdicts
 from reqgraph.kg.editor import Editor
-from reqgraph.kg.links import Link, new_link, without_prediction
+from reqgraph.kg.links import FACTS, Link, new_link, without_prediction
 from reqgraph.kg.store import Graph, Store, schema_of
 from reqgraph.ontology.batch import Batch, Node, digest, node_uri
 from reqgraph.progress import Progress
@@ -52,19 +53,18 @@ def run_service(
                 )
         return service.load(method)(graph, options, progress)
 
-    batch = store.read(predict)
+    try:
+        batch = store.read(predict)
+    except MissingModelError as error:
+        if options.named:
+            raise
+        return Analysis(service.name, method, 0, 0, 0, [f"It was left as it was. {error}"])
     return store.write(lambda transaction: _publish(Editor(transaction), service, method, batch))
 
 
 def _publish(editor: Editor, service: Service, method: str, batch: Batch) -> Analysis:
     graph = editor.graph
-    made = {
-        node.uri
-        for node in graph.nodes(kinds=service.makes, brief=True)
-        if node.part == service.name
-    }
-    editor.delete_nodes(made - {node.uri for node in batch.nodes})
-    editor.put_nodes(batch.nodes)
+    _put_nodes(editor, service, batch)
     claims = {}
     for claim in batch.links:
         if claim.relation not in service.proposes:
@@ -74,7 +74,7 @@ def _publish(editor: Editor, service: Service, method: str, batch: Batch) -> Ana
         link = new_link(editor.schema, claim.source, claim.relation, claim.target)
         claims[link.id] = (link, claim)
     before = _open_links(graph, service)
-    stored = editor.stored_links(claims)
+    stored = before | editor.stored_links(claims.keys() - before.keys())
     run = digest(f"{service.name} {graph.revision()}")
     changed = [without_prediction(link) for link in before.values() if link.id not in claims]
     for link, claim in claims.values():
@@ -95,6 +95,21 @@ def _publish(editor: Editor, service: Service, method: str, batch: Batch) -> Ana
         for links in (before, after)
     )
     return Analysis(service.name, method, len(now), len(now - old), len(old - now), batch.notes)
+
+
+def _put_nodes(editor: Editor, service: Service, batch: Batch) -> None:
+    """What a person decided on, even while the service ran, is neither rewritten nor deleted."""
+    graph = editor.graph
+    made = graph.nodes(kinds=service.makes, brief=True)
+    gone = {n.uri for n in made if n.part == service.name} - {node.uri for node in batch.nodes}
+    touched = graph.links(touching=gone, statuses=[*FACTS, "rejected"], retired=None)
+    kept = gone & {link.source for link in touched}
+    editor.delete_nodes(gone - kept)
+    decided = verdicts(graph, [n.id for n in batch.nodes if n.kind == "ProposedRequirement"])
+    editor.put_nodes(
+        [node for node in batch.nodes if node.id not in decided]
+        + [node._replace(retired=True) for node in graph.nodes(uris=kept)]
+    )
 
 
 def _open_links(graph: Graph, service: Service) -> dict[str, Link]:

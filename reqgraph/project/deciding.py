@@ -1,24 +1,51 @@
-"""The links that a person means when they decide, and who they are."""
+"""What a person means when they decide, and who they are."""
 
 import getpass
 import os
 from collections.abc import Collection
 
 from reqgraph.errors import ReqgraphError
+from reqgraph.kg.decisions import Action, decide
 from reqgraph.kg.editor import Editor
 from reqgraph.kg.links import Link, basis_of, new_link
 from reqgraph.kg.store import ends_of
+from reqgraph.project.labels import displace
 from reqgraph.project.names import Names
-from reqgraph.project.records import find_links
+from reqgraph.project.needs import CANDIDATE, Change, decide_change, list_changes
+from reqgraph.project.records import LinkRecord, find_links, link_records
 
 
-def links_as_shown(editor: Editor, ids: Collection[str], basis: str | None = None) -> list[Link]:
-    links = find_links(editor.graph, ids)
+def decide_on(
+    editor: Editor,
+    ids: Collection[str],
+    action: Action,
+    by: str,
+    note: str,
+    basis: str | None,
+    text: str | None,
+) -> list[LinkRecord | Change]:
+    candidates = editor.graph.nodes(kinds=[CANDIDATE], ids=ids, retired=None)
+    if text is not None and (len(candidates), len(ids)) != (1, 1):
+        raise ReqgraphError("--text rewords one change from `reqgraph list changes`.")
+    keys = {node.id for node in candidates}
+    links = find_links(editor.graph, set(ids) - keys)
     if basis:
         ends = ends_of(editor.graph, links)
         if any(basis_of(ends[link.source], ends[link.target]) != basis for link in links):
             raise ReqgraphError("An end has changed since it was shown. Read it again.")
-    return links
+    decided = decide_links(editor, links, action, by, note)
+    for candidate in candidates:
+        decide_change(editor, candidate, action, by, note, text)
+    return [*list_changes(editor.graph, keys), *decided]
+
+
+def decide_links(
+    editor: Editor, links: Collection[Link], action: Action, by: str, note: str
+) -> list[LinkRecord]:
+    decide(editor, links, action, by, note)
+    after = editor.stored_links(link.id for link in links).values()
+    displace(editor, [link for link in after if link.status == "approved"], by)
+    return link_records(editor.graph, editor.stored_links(link.id for link in links).values())
 
 
 def link_between(editor: Editor, source: str, relation: str, target: str) -> Link:

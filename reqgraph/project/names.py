@@ -10,7 +10,7 @@ from reqgraph.kg.store import Graph
 from reqgraph.ontology.batch import Node
 from reqgraph.ontology.schema import Schema
 
-BOOKKEEPING = {"Source", "MentionList", "Version", "Extension", "Run", "Decision"}
+BOOKKEEPING = {"Source", "MentionList", "Version", "Extension", "Run", "Decision", "Reading"}
 
 
 class Names:

@@ -1,13 +1,13 @@
 """The Python API, which the command line only prints."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal, get_args
 
 from reqgraph.errors import ReqgraphError, suggest
-from reqgraph.kg.decisions import Action, decide
+from reqgraph.kg.decisions import Action
 from reqgraph.kg.editor import Editor
 from reqgraph.kg.exports import export
 from reqgraph.kg.links import Link, Status
@@ -26,11 +26,20 @@ from reqgraph.project import records
 from reqgraph.project.analysis import Analysis, choose, run_service
 from reqgraph.project.bulk import bulk
 from reqgraph.project.copying import Copied, copy_project
-from reqgraph.project.deciding import link_between, links_as_shown, login_name
+from reqgraph.project.deciding import decide_links, decide_on, link_between, login_name
 from reqgraph.project.files import write_whole
 from reqgraph.project.importing import ImportReport, import_sources, retire_source
+from reqgraph.project.labels import label_links
+from reqgraph.project.needs import Change, Need, list_changes, list_needs
 from reqgraph.project.querying import answer, as_stored
-from reqgraph.project.records import ItemDetail, LinkDetail, LinkRecord, Requirement, Review
+from reqgraph.project.records import (
+    ItemDetail,
+    LinkDetail,
+    LinkRecord,
+    Requirement,
+    Review,
+    Wording,
+)
 from reqgraph.project.status import ProjectStatus, project_status
 from reqgraph.project.versions import Difference
 from reqgraph.services.poset.drawing import draw_poset
@@ -135,7 +144,9 @@ class Project:
         if topics is not None and (method != "lsi" or topics < 1):
             raise ReqgraphError("--topics is a number of 1 or more, for --method lsi.")
         return [
-            run_service(self._store, service, its_method, Options(topics), progress)
+            run_service(
+                self._store, service, its_method, Options(topics, self.folder, bool(only)), progress
+            )
             for service, its_method in choose(only, method)
         ]
 
@@ -147,6 +158,18 @@ class Project:
 
     def reviews(self) -> list[Review]:
         return self._store.read(records.reviews)
+
+    def wording(self) -> list[Wording]:
+        """Whether each requirement conforms to EARS, a rewording, and its faults."""
+        return self._store.read(records.wording)
+
+    def needs(self) -> list[Need]:
+        return self._store.read(list_needs)
+
+    def changes(self, *, status: str = "pending") -> list[Change]:
+        if status not in (known := ("pending", "approved", "rejected")):
+            raise ReqgraphError(f"{status} is no status of a change. {suggest(status, known)}")
+        return [change for change in self._store.read(list_changes) if change.status == status]
 
     def links(
         self, *, status: str | None = None, relation: str | None = None, suspect: bool | None = None
@@ -165,9 +188,13 @@ class Project:
         return self._store.read(work)
 
     def queue(self, *, relation: str | None = None) -> list[LinkRecord]:
-        """What waits for a decision: suspect links, then proposals from the best down."""
-        suspect = self.links(relation=relation, suspect=True)
-        return suspect + self.links(relation=relation, status="proposed")
+        """What waits for a decision: suspect links, then proposals from the best down, with
+        those about reviews last."""
+        candidates = {change.id for change in self.changes()}  # decided with all their links
+        proposed = self.links(relation=relation, status="proposed")
+        waiting = [link for link in proposed if link.source not in candidates]
+        waiting.sort(key=lambda link: link.relation == "derivedFrom")
+        return self.links(relation=relation, suspect=True) + waiting
 
     def link_detail(self, link_id: str) -> LinkDetail:
         return self._store.read(lambda graph: records.link_detail(graph, link_id))
@@ -176,25 +203,28 @@ class Project:
         """A node by its key, path or class name, or a link by its id."""
         return self._store.read(lambda graph: records.detail(graph, name))
 
-    def approve(self, *ids: str, note: str = "", basis: str | None = None) -> list[LinkRecord]:
-        """Make links facts, or confirm suspect ones. With the `basis` that `show` gave for a
-        link, refuse if an end has changed since."""
-        return self._decide(lambda e: links_as_shown(e, ids, basis), "approved", note)
+    def approve(
+        self, *ids: str, note: str = "", basis: str | None = None, text: str | None = None
+    ) -> list[LinkRecord | Change]:
+        """Make links facts, confirm suspect ones, or accept changes. With the `basis` that `show`
+        gave for a link, refuse if an end has changed since. `text` rewords a new requirement."""
+        return self._decide(ids, "approved", note, basis, text)
 
-    def reject(self, *ids: str, note: str = "") -> list[LinkRecord]:
-        """Refuse links; they are not proposed again."""
-        return self._decide(lambda e: links_as_shown(e, ids), "rejected", note)
+    def reject(self, *ids: str, note: str = "") -> list[LinkRecord | Change]:
+        """Refuse links or changes; they are not proposed again."""
+        return self._decide(ids, "rejected", note)
 
-    def undo(self, *ids: str, note: str = "") -> list[LinkRecord]:
-        """Take back each link's last decision. One made by hand goes, and is not returned."""
-        return self._decide(lambda e: links_as_shown(e, ids), "undone", note)
+    def undo(self, *ids: str, note: str = "") -> list[LinkRecord | Change]:
+        """Take back each one's last decision. A link made by hand goes, and is not returned."""
+        return self._decide(ids, "undone", note)
 
     def link(self, source: str, relation: str, target: str, *, note: str = "") -> LinkRecord:
         """Add an approved link between two named nodes."""
-        (link,) = self._decide(
-            lambda e: [link_between(e, source, relation, target)], "approved", note
-        )
-        return link
+        return self._state(lambda e: [link_between(e, source, relation, target)], note)[0]
+
+    def label(self, name: str, /, *, note: str = "", **values: str) -> list[LinkRecord]:
+        """Set an item's `pattern`, `type`, `quality` or `intent`. The models learn from it."""
+        return self._state(lambda editor: label_links(editor, name, values), note)
 
     def query(
         self,
@@ -263,12 +293,16 @@ class Project:
         return self._store.write(lambda transaction: work(Editor(transaction)))
 
     def _decide(
-        self, find: Callable[[Editor], Iterable[Link]], action: Action, note: str
-    ) -> list[LinkRecord]:
-        def work(editor: Editor) -> list[LinkRecord]:
-            links = list(find(editor))
-            decide(editor, links, action, self.user or login_name(), note)
-            after = editor.stored_links(link.id for link in links)
-            return records.link_records(editor.graph, after.values())
+        self,
+        ids: Collection[str],
+        action: Action,
+        note: str,
+        basis: str | None = None,
+        text: str | None = None,
+    ) -> list[LinkRecord | Change]:
+        by = self.user or login_name()
+        return self._edit(lambda e: decide_on(e, ids, action, by, note, basis, text))
 
-        return self._edit(work)
+    def _state(self, find: Callable[[Editor], list[Link]], note: str) -> list[LinkRecord]:
+        by = self.user or login_name()
+        return self._edit(lambda e: decide_links(e, find(e), "approved", by, note))

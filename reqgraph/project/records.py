@@ -1,8 +1,9 @@
 """Requirements, links and other nodes as people see them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -11,6 +12,8 @@ from reqgraph.kg.decisions import Decision, histories
 from reqgraph.kg.links import Link, Status, basis_of
 from reqgraph.kg.store import Graph, ends_of, schema_of
 from reqgraph.ontology.batch import Node, Value, file_order
+from reqgraph.ontology.labels import LABELS
+from reqgraph.project.labels import Label, labels_of, readings_of
 from reqgraph.project.names import Names
 
 LINK_ID = re.compile(r"[0-9a-f]{14}")
@@ -25,6 +28,22 @@ class Requirement(NamedTuple):
     state: str | None
     columns: Mapping[str, str]
     uri: str
+    pattern: str | None
+    type: str | None
+    quality: str | None
+    intent: str | None
+    labels: Mapping[str, Label]
+
+
+class Wording(NamedTuple):
+    """`departure` says what keeps the text from conforming to EARS."""
+
+    id: str
+    text: str
+    conforms: bool
+    departure: str | None
+    suggestion: str | None
+    faults: list[dict[str, Any]]
 
 
 class Review(NamedTuple):
@@ -37,6 +56,11 @@ class Review(NamedTuple):
     source: str
     columns: Mapping[str, str]
     uri: str
+    intent: str | None
+    sentiment: float | None
+    features: list[str]
+    dropped: str | None
+    labels: Mapping[str, Label]
 
 
 class LinkRecord(NamedTuple):
@@ -69,6 +93,8 @@ class Item(NamedTuple):
 class ItemDetail(NamedTuple):
     item: Item
     links: list[LinkRecord]
+    labels: Mapping[str, Label]
+    reading: Mapping[str, Any]
 
 
 class LinkDetail(NamedTuple):
@@ -85,6 +111,7 @@ class LinkDetail(NamedTuple):
 def requirements(graph: Graph) -> list[Requirement]:
     """In the order of their files."""
     nodes = graph.nodes(kinds=schema_of(graph).kinds("Requirement"))
+    labels = labels_of(graph)
     return [
         Requirement(
             node.id,
@@ -95,12 +122,35 @@ def requirements(graph: Graph) -> list[Requirement]:
             node.text("state") or None,
             orjson.loads(node.text("columns") or "{}"),
             node.uri,
+            _value(labels[node.uri], "pattern"),
+            _value(labels[node.uri], "type"),
+            _value(labels[node.uri], "quality"),
+            _value(labels[node.uri], "intent"),
+            labels[node.uri],
         )
         for node in sorted(nodes, key=file_order)
     ]
 
 
+def wording(graph: Graph) -> list[Wording]:
+    """Of the requirements that `classify` has read."""
+    readings = readings_of(graph)
+    return [
+        Wording(
+            node.id,
+            node.text("text"),
+            found["conforms"],
+            found.get("departure"),
+            found.get("suggestion"),
+            found.get("faults", []),
+        )
+        for node in sorted(graph.nodes(kinds=schema_of(graph).kinds("Requirement")), key=file_order)
+        if "conforms" in (found := readings.get(node.uri, {}))
+    ]
+
+
 def reviews(graph: Graph) -> list[Review]:
+    labels, readings = labels_of(graph), defaultdict(dict, readings_of(graph))
     return [
         Review(
             node.id,
@@ -112,6 +162,11 @@ def reviews(graph: Graph) -> list[Review]:
             node.source,
             orjson.loads(node.text("columns") or "{}"),
             node.uri,
+            _value(labels[node.uri], "intent"),
+            readings[node.uri].get("sentiment"),
+            readings[node.uri].get("features", []),
+            readings[node.uri].get("dropped"),
+            labels[node.uri],
         )
         for node in sorted(graph.nodes(kinds=["Review"]), key=file_order)
     ]
@@ -145,7 +200,8 @@ def find_links(graph: Graph, ids: Collection[str]) -> list[Link]:
     links = graph.links(ids=ids, retired=None)
     if missing := set(ids) - {link.id for link in links}:
         raise ReqgraphError(
-            f"No link has the id {', '.join(sorted(missing)[:5])}. See `reqgraph list links`."
+            f"No link has the id {', '.join(sorted(missing)[:5])}, nor does a change. "
+            "See `reqgraph list links` and `reqgraph list changes`."
         )
     return links
 
@@ -153,7 +209,7 @@ def find_links(graph: Graph, ids: Collection[str]) -> list[Link]:
 def detail(graph: Graph, name: str) -> ItemDetail | LinkDetail:
     if LINK_ID.fullmatch(name) and graph.links(ids=[name], retired=None):
         return link_detail(graph, name)
-    if log := histories(graph, [name]).get(name):
+    if LINK_ID.fullmatch(name) and (log := histories(graph, [name]).get(name)):
         last = log[-1]
         told = f"{last.verdict} by {last.by} at {last.at}"
         raise ReqgraphError(f"{last.statement} is no longer a link. Its last decision: {told}.")
@@ -162,8 +218,15 @@ def detail(graph: Graph, name: str) -> ItemDetail | LinkDetail:
     uris = [node.uri]
     if node.kind == "CodeFile":  # whoever asks about a file means its classes too
         uris += [link.source for link in graph.links(touching=uris, relations=["definedIn"])]
-    links = [link for link in graph.links(touching=uris, retired=None) if link.status != "derived"]
-    return ItemDetail(_item(node), link_records(graph, links))
+    links = [
+        link
+        for link in graph.links(touching=uris, retired=None)
+        if link.status != "derived" and link.relation not in LABELS
+    ]
+    labels, readings = labels_of(graph, uris), readings_of(graph, uris)
+    return ItemDetail(
+        _item(node), link_records(graph, links), labels[node.uri], readings.get(node.uri, {})
+    )
 
 
 def link_detail(graph: Graph, link_id: str) -> LinkDetail:
@@ -182,5 +245,13 @@ def link_detail(graph: Graph, link_id: str) -> LinkDetail:
 
 
 def _item(node: Node) -> Item:
-    shown = {name: value for name, value in node.properties.items() if name != "document"}
+    shown = {
+        name: value
+        for name, value in node.properties.items()
+        if name not in ("document", "members")
+    }
     return Item(node.id, node.kind, node.source, node.retired, node.uri, shown)
+
+
+def _value(labels: Mapping[str, Label], name: str) -> str | None:
+    return labels[name].value if name in labels else None

@@ -36,7 +36,9 @@ def project_status(graph: Graph) -> ProjectStatus:
     nodes = graph.nodes(kinds=schema.classes.keys() - BOOKKEEPING, retired=None, brief=True)
     live = [node for node in nodes if not node.retired]
     kinds, sizes = Counter(node.kind for node in live), Counter(node.source for node in live)
+    candidates = {node.uri for node in nodes if node.kind == "ProposedRequirement"}
     links = graph.links(relations=schema.below("traceRelation"))
+    links = [link for link in links if link.source not in candidates]
     sources = graph.nodes(kinds=["Source"])
 
     def covered(relation: str) -> int:
@@ -53,6 +55,6 @@ def project_status(graph: Graph) -> ProjectStatus:
         verified=covered("verifiedBy"),
         links=dict(sorted(Counter(str(link.status) for link in links).items())),
         suspect=sum(link.suspect for link in links),
-        retired=len(nodes) - len(live),
+        retired=sum(node.retired and node.uri not in candidates for node in nodes),
         dangling=[Problem(*p) for source in sources for p in orjson.loads(source.text("dangling"))],
     )

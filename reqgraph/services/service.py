@@ -1,6 +1,7 @@
 """What a service declares, and the services that `analyze` runs."""
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import NamedTuple
 
@@ -10,7 +11,11 @@ from reqgraph.progress import Progress
 
 
 class Options(NamedTuple):
+    """`folder` is the project's. `named`: the user asked for this service, not for all."""
+
     topics: int | None = None
+    folder: Path | None = None
+    named: bool = False
 
 
 Method = Callable[[Graph, Options, Progress], Batch]
@@ -31,6 +36,20 @@ class Service(NamedTuple):
         return found
 
 
+CLASSIFY = Service(
+    "classify",
+    needs=("Requirement",),
+    proposes=("hasPattern", "hasType", "hasQuality", "hasIntent", "hasReading"),
+    makes=("Reading",),
+    methods={"default": "classify.requirements:classify"},
+)
+REVIEWS = Service(
+    "reviews",
+    needs=("Review",),
+    proposes=("derivedFrom", "hasIntent", "hasReading"),
+    makes=("Reading", "ProposedRequirement"),
+    methods={"default": "reviews.mining:mine"},
+)
 TRACE = Service(
     "trace",
     needs=("Requirement", "CodeUnit"),
@@ -45,4 +64,4 @@ POSET = Service(
     makes=("Concept",),
     methods={"approved": "poset.approved:build"},
 )
-SERVICES = {service.name: service for service in (TRACE,)}
+SERVICES = {service.name: service for service in (CLASSIFY, REVIEWS, TRACE)}

@@ -223,6 +223,11 @@ def test_any_table_with_a_text_column_can_be_reviews(project, write):
     assert "dates are unclear" in report.notes[1]
 
 
+def test_comments_beside_names_are_reviews(project, write, tmp_path):
+    project.import_(write("t.csv", "Name,Comment\nSomebody,It crashes at every start\n"))
+    assert len(project.reviews()) == 1 and "Somebody" not in stored(project, tmp_path)
+
+
 def test_scored_requirements_are_no_reviews(project, write):
     table = "ID,Text,Score,Review\nA,It shall start.,3,done\n"
     assert project.import_(write("t.csv", table)).nodes == {"Requirement": 1}

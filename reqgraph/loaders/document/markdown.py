@@ -32,6 +32,8 @@ def read_markdown(path: Path, items: Items) -> None:
     parser = MarkdownIt("commonmark", {"maxNesting": 2 * NESTING + 10})
     # Text is often indented under a clause without being meant as code.
     parser.enable(["table", "strikethrough"]).disable("code")
+    # Markdown would take `[R11]: Logging` for the definition of a link, and show nothing.
+    text = re.sub(r"(?m)^\[(?=[A-Z][\w.-]{0,30}\d\]: +\w+\.?$)", r"\\[", text)
     try:
         tokens = parser.parse(text)
     except RecursionError as error:

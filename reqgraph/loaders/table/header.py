@@ -126,8 +126,9 @@ def _reviews_or_requirements(
     stars = "rating" in fields and mostly(column(body, fields["rating"]), PATTERNS["stars"])
     if header.fields.keys() <= {"id", "title"}:  # a title or a person's name beside a Review
         titles = column(body, header.fields["title"])
+        writer = fold(headings[header.fields["title"]]) == "name"
         reviews = (
-            "review" in heading
+            ("review" in heading or (heading in ("comment", "feedback") and writer))
             and sum(map(len, titles)) < sum(map(len, texts))
             and not mostly(titles, PATTERNS["statement"])
         )

@@ -23,6 +23,7 @@ from reqgraph.loaders.table.kept import describe, kept_columns
 from reqgraph.loaders.table.sheets import Row
 from reqgraph.loaders.table.tidy import tidy
 from reqgraph.ontology.batch import Node
+from reqgraph.ontology.labels import RELATIONS
 
 REQUIREMENTS = re.compile("req(?!uire[ds]|uest)")
 
@@ -124,6 +125,7 @@ def _with_class(items: Items, header: Header, rows: Sequence[Row], part: str) ->
     named = set(column(rows, folded.index("class"))) if "class" in folded else set()
     if named and named <= set(items.schema.item_kinds()) and "class" not in items.mapping:
         own = item_fields(items.schema) - ALIASES["requirements"].keys() - items.mapping.keys()
+        own -= RELATIONS.keys()  # such a column is kept as it is, and `classify` reads it
         fields = {field: at for field, at in fields.items() if field not in ALIASES["story"]}
         fields |= {
             field: folded.index(fold(field)) for field in sorted(own) if fold(field) in folded

@@ -25,6 +25,7 @@ FILES = {
     "onnx/model_quantized.onnx": "c4f7e31fb58653e0bde07845",
 }
 SIZE = 384
+POOLED = 2 * (SIZE + 1)
 TOKENS = 256  # the longest text that the model was made for
 CHUNK = 1_000
 SUPPLY = (
@@ -48,25 +49,29 @@ class Encoder:
         self._path = folder / "vectors.sqlite" if folder else None
         self._progress = progress
 
-    def vectors(self, texts: Sequence[str]) -> Array:
+    def vectors(self, texts: Sequence[str], adapter: Path | None = None) -> Array:
         """Rows of length 1."""
-        return unpack(self.apply("mean", pooled, texts))
+        return unpack(self.apply("pooled", pooled, texts, adapter))[0]
 
     def apply(
-        self, name: str, work: Callable[[Tokens], bytes], texts: Sequence[str]
+        self,
+        name: str,
+        work: Callable[[Tokens], bytes],
+        texts: Sequence[str],
+        adapter: Path | None = None,
+        *,
+        cached_only: bool = False,
     ) -> list[bytes]:
         """`work` on each text's tokens. `name` stands for it in the cache."""
-        keys = [
-            blake2b(f"{REVISION} {name} {text}".encode(), digest_size=12).hexdigest()
-            for text in texts
-        ]
+        name += fingerprint(adapter.read_bytes()) if adapter else ""
+        keys = [fingerprint(f"{REVISION} {name} {text}".encode()) for text in texts]
         query = "SELECT * FROM results WHERE key IN (SELECT value FROM json_each(?))"
         found = dict(self._cache(query, [(orjson.dumps(keys).decode(),)]))
         missing = [
             pair for pair in dict(zip(keys, texts, strict=True)).items() if pair[0] not in found
         ]
-        if missing:
-            read = _reader(os.environ.get("REQGRAPH_ENCODER"))
+        if missing and not cached_only:
+            read = token_reader(adapter)
             with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
                 for start in range(0, len(missing), CHUNK):
                     chunk = missing[start : start + CHUNK]
@@ -74,7 +79,7 @@ class Encoder:
                     self._cache("REPLACE INTO results VALUES (?, ?)", done)
                     found.update(done)
                     self._progress("Reading texts", start + len(chunk), len(missing))
-        return [found[key] for key in keys]
+        return [found.get(key, b"") for key in keys]
 
     def _cache(self, statement: str, rows: Sequence[Sequence[Any]]) -> list[Any]:
         """A cache that cannot be used costs only time, and a damaged one is made again."""
@@ -94,23 +99,44 @@ class Encoder:
 
 
 def pooled(tokens: Tokens) -> bytes:
+    """The text's vector, and the share of its words that are more than one token."""
     mean = tokens.vectors.mean(axis=0)
-    return bytes((mean / np.linalg.norm(mean)).astype(np.float16).tobytes())
+    ends = [*(first for first, _, _ in tokens.words[1:]), len(tokens.vectors) - 1]
+    split = [
+        end - first > 1
+        for (first, start, stop), end in zip(tokens.words, ends, strict=False)
+        if tokens.text[start:stop].isalpha()
+    ]
+    values = np.append(mean / np.linalg.norm(mean), sum(split) / max(len(split), 1))
+    return values.astype(np.float16).tobytes()
 
 
-def unpack(results: Sequence[bytes]) -> Array:
-    """The vectors that the results start with."""
-    joined = b"".join(result[: 2 * SIZE] for result in results)
-    return np.frombuffer(joined, np.float16).reshape(-1, SIZE).astype(np.float32)
+def unpack(results: Sequence[bytes]) -> tuple[Array, Array]:
+    """What `pooled` gave, from results that start with it."""
+    joined = b"".join(result[:POOLED] for result in results)
+    values = np.frombuffer(joined, np.float16).reshape(-1, SIZE + 1).astype(np.float32)
+    return values[:, :SIZE].copy(), values[:, SIZE]
+
+
+def fingerprint(content: bytes) -> str:
+    return blake2b(content, digest_size=12).hexdigest()
+
+
+def token_reader(adapter: Path | None = None) -> Callable[[str], Tokens]:
+    return _reader(os.environ.get("REQGRAPH_ENCODER"), adapter)
 
 
 @cache
-def _reader(folder: str | None) -> Callable[[str], Tokens]:
+def _reader(folder: str | None, adapter: Path | None) -> Callable[[str], Tokens]:
     """Quantised activations are scaled by their batch, so a batch is always one text."""
     import onnxruntime
     from tokenizers import Tokenizer
 
     vocabulary, model = (_file(name, folder) for name in FILES)
+    if adapter:
+        from reqgraph.services.text.adapter import adapted
+
+        model = adapted(model, adapter)
     tokenizer = Tokenizer.from_str(vocabulary.decode())
     tokenizer.no_padding()
     tokenizer.enable_truncation(TOKENS)
@@ -139,7 +165,7 @@ def _file(name: str, folder: str | None) -> bytes:
     except Exception as error:  # the hub's client raises those of whichever HTTP library it has
         what = f"{folder} has no readable {name}" if folder else f"{NAME} could not be downloaded"
         raise MissingModelError(f"The sentence encoder is missing: {what}. {SUPPLY}") from error
-    if blake2b(content, digest_size=12).hexdigest() != FILES[name]:
+    if fingerprint(content) != FILES[name]:
         raise MissingModelError(f"{name} is damaged or of another model than {NAME}. {SUPPLY}")
     return content
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -11,9 +11,12 @@ from zlib import crc32
 import numpy as np
 from scipy import sparse
 
-from reqgraph.services.text.vectors import Array, Matrix, normalised
+from reqgraph.services.text.vectors import Array, Matrix
 
+WEIGHTS = Path(__file__).parents[1] / "weights"
 SLOTS = 2**16  # words are hashed, so the weights hold none of the training text
+# Chosen on PROMISE and CLAP together, with folds by project and app.
+WORDS, DAMPING, SMOOTHING = 0.4, 0.25, 8
 WORD = re.compile(r"[^\W\d_]+|\d+|[?!%]")
 
 
@@ -31,21 +34,28 @@ class Linear(NamedTuple):
     """`weights` has a column for each class, and rows for the bias, the vector and the slots."""
 
     classes: tuple[str, ...]
-    rarity: Array
+    telling: Array
     weights: Array
 
     def chances(self, inputs: Inputs) -> Array:
-        return softmax(_logits(inputs.vectors, _weighted(inputs.counts, self.rarity), self.weights))
+        return softmax(
+            _logits(inputs.vectors, _weighted(inputs.counts, self.telling), self.weights)
+        )
 
     def save(self, path: Path) -> None:
-        rarity, weights = self.rarity.astype(np.float16), self.weights.astype(np.float16)
-        np.savez_compressed(path, classes=np.array(self.classes), rarity=rarity, weights=weights)
+        telling, weights = self.telling.astype(np.float16), self.weights.astype(np.float16)
+        np.savez_compressed(path, classes=np.array(self.classes), telling=telling, weights=weights)
 
 
 def load_linear(path: Path) -> Linear:
     with np.load(path) as arrays:
-        rarity, weights = (arrays[name].astype(np.float32) for name in ("rarity", "weights"))
-        return Linear(tuple(map(str, arrays["classes"])), rarity, weights)
+        telling, weights = (arrays[name].astype(np.float32) for name in ("telling", "weights"))
+        return Linear(tuple(map(str, arrays["classes"])), telling, weights)
+
+
+@cache
+def shipped(task: str) -> Linear:
+    return load_linear(WEIGHTS / f"{task}.npz")
 
 
 def inputs_of(texts: Sequence[str], vectors: Array) -> Inputs:
@@ -64,7 +74,7 @@ def fit_linear(
     inputs: Inputs,
     labels: Sequence[str],
     *,
-    looseness: float = 10,
+    looseness: float = 5,
     importance: Array | None = None,
     start: Linear | None = None,
 ) -> Linear:
@@ -80,10 +90,8 @@ def fit_linear(
     if importance is None:
         sizes = wanted.sum(axis=0)
         importance = len(labels) / np.count_nonzero(sizes) / (wanted @ sizes)
-    seen = np.bincount(inputs.counts.indices, minlength=SLOTS)
-    # A slot that one text alone has would only learn that text.
-    rarity = start.rarity if start else (seen > 1) * (1 + np.log((len(labels) + 1) / (seen + 1)))
-    words = _weighted(inputs.counts, rarity.astype(np.float32))
+    telling = start.telling if start else _telling(inputs.counts, wanted)
+    words = _weighted(inputs.counts, telling)
     dense = np.hstack([np.ones((len(labels), 1), np.float32), inputs.vectors])
     weights = np.zeros((dense.shape[1] + SLOTS, len(classes)), np.float32)
     if start:
@@ -106,7 +114,7 @@ def fit_linear(
         loss, np.zeros(len(rows) * len(classes)), jac=True, method="L-BFGS-B", tol=1e-6
     )
     weights[rows] += found.x.reshape(-1, len(classes))
-    return Linear(classes, rarity.astype(np.float32), weights)
+    return Linear(classes, telling, weights)
 
 
 def softmax(logits: Array) -> Array:
@@ -122,11 +130,23 @@ def _logits(vectors: Array, words: Matrix, weights: Array) -> Array:
     return logits
 
 
-def _weighted(counts: Matrix, rarity: Array) -> Matrix:
-    rows = counts.copy()
-    rows.data = (1 + np.log(rows.data)) * rarity[rows.indices]
+def _telling(counts: Matrix, wanted: Array) -> Array:
+    """How far apart the classes are in their use of each slot, as naive Bayes would weigh it."""
+    uses = counts.sign().T @ wanted.astype(np.float32)
+    seen = uses.sum(axis=1) > 1  # a slot that one text alone has would only learn that text
+    shares = uses.sum(axis=0) / max(uses.sum(), 1) + 1e-9
+    # Each class starts with a few uses, in proportion to its size, so that rare classes are calm.
+    odds = np.log(uses / shares + SMOOTHING)
+    telling: Array = (seen * np.ptp(odds, axis=1) * WORDS).astype(np.float32)
+    return telling
+
+
+def _weighted(counts: Matrix, telling: Array) -> Matrix:
+    """Length is damped, not removed: a request at the end of a long review is still one."""
+    rows, sizes = counts.copy(), np.diff(counts.indptr)
+    rows.data = telling[rows.indices] / np.repeat(sizes, sizes).astype(np.float32) ** DAMPING
     rows.eliminate_zeros()
-    return normalised(rows)
+    return rows
 
 
 @lru_cache(maxsize=200_000)

@@ -1,0 +1,1 @@
+"""From app reviews to a ranked list of needs."""

@@ -1,0 +1,107 @@
+"""Each review's intent, sentiment and features, and the sentences that ask for something."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import orjson
+
+from reqgraph.kg.store import Graph
+from reqgraph.ontology.batch import Batch, Node, Value
+from reqgraph.services.classify.labelling import Labelling, add_reading
+from reqgraph.services.classify.models import Chances, predict
+from reqgraph.services.reviews.sentences import Sentences, read_sentences
+from reqgraph.services.reviews.wording import content_words
+from reqgraph.services.service import Options
+from reqgraph.services.text.encoder import Encoder
+from reqgraph.services.text.english import is_foreign
+from reqgraph.services.text.linear import shipped
+from reqgraph.services.text.vectors import Array
+
+REQUESTS = ("feature", "enhancement")
+COPIED = 8  # words from which a second review with the same text is a copy, not a coincidence
+# A sentence's chance of being a report or a wish, at which it counts in a review that is one, and
+# in a review that as a whole is not.
+ASKS, SURELY_ASKS = 0.5, 0.8
+
+
+class Read(NamedTuple):
+    """`asking` has the reviews that each informative sentence stands in."""
+
+    sentences: Sentences
+    intents: Chances
+    asking: dict[int, list[int]]
+    counts: Counter[str]
+
+
+def read_reviews(
+    graph: Graph, nodes: Sequence[Node], batch: Batch, encoder: Encoder, options: Options
+) -> Read:
+    texts = ["\n".join(filter(None, (node.text("title"), node.text("text")))) for node in nodes]
+    sentences = read_sentences(texts, encoder)
+    inputs, strange = sentences.of_reviews(texts)
+    english = [at for at, text in enumerate(texts) if not is_foreign(text, strange[at])]
+    inputs = inputs.rows(np.array(english, int))
+    labelling = Labelling(graph, nodes, batch)
+    labelling.state(["intent"])
+    known = {row: labelling.known["intent"].get(at) for row, at in enumerate(english)}
+    model = predict("review-intent", inputs, {r: k for r, k in known.items() if k}, options.folder)
+    whole = model([texts[at] for at in english], inputs)
+    intents = labelling.choose("intent", english, whole, request_first(whole))
+    parts = model(sentences.texts, sentences.inputs)
+    asks = (1 - parts.of("other")).tolist()
+    feeling = shipped("sentiment")
+    moods = feeling.chances(inputs) @ [
+        {"negative": -1, "positive": 1}.get(c, 0) for c in feeling.classes
+    ]
+    positive = feeling.chances(sentences.inputs)[:, feeling.classes.index("positive")]
+    praise = (
+        (positive > 0.7) & (parts.of("bug") > parts.of("feature") + parts.of("enhancement"))
+    ).tolist()
+    sentiment = dict(zip(english, moods.round(2).tolist(), strict=True))
+    asking: dict[int, list[int]] = {}
+    counts: Counter[str] = Counter()
+    seen: set[str] = set()
+    for at, node in enumerate(nodes):
+        found: dict[str, Value] = {"language": "other", "dropped": "language"}
+        if at in sentiment:
+            words = re.findall(r"\w+", texts[at].lower())
+            copy = len(words) >= COPIED and " ".join(words) in seen
+            seen.add(" ".join(words))
+            stated, other = at in labelling.known["intent"], intents.get(at, "other") == "other"
+            stars = float(node.properties.get("rating", 4))
+            own = [
+                place
+                for place in dict.fromkeys(sentences.of[at])
+                if asks[place] > ((ASKS if stars <= 3 else SURELY_ASKS) if other else 0)
+                and not (praise[place] and stars > 3)
+                and len(words) > 1
+                and content_words(sentences.texts[place])
+            ]
+            best = max((asks[place] for place in own), default=0)
+            own = [place for place in own if asks[place] >= min(ASKS, best)]
+            own = [] if copy or (stated and other) else own
+            for place in own:
+                asking.setdefault(place, []).append(at)
+            named = dict.fromkeys(
+                f for place in sentences.of[at] for f in sentences.features[place]
+            )
+            found = {
+                "language": "English",
+                "sentiment": sentiment[at],
+                "features": orjson.dumps(list(named)).decode() if named else "",
+                "dropped": "duplicate" if copy else "" if own else "noise",
+            }
+        counts[str(found["dropped"])] += 1
+        add_reading(batch, "reviews", node, found)
+    return Read(sentences, parts, asking, counts)
+
+
+def request_first(chances: Chances) -> Array:
+    """For choosing: a request wins if its two kinds together outweigh the other intents."""
+    kinds = np.isin(chances.classes, REQUESTS)
+    ranks: Array = chances.table.copy()
+    ranks[:, kinds] = ranks[:, kinds].sum(axis=1, keepdims=True) + ranks[:, kinds] / 1000
+    return ranks
