@@ -20,6 +20,7 @@ for module in (
     "sharing",
 ):
     import_module(f"reqgraph.cli.{module}")
+import_module("reqgraph.cli.training")
 
 
 def main() -> None:

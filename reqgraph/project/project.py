@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from reqgraph.errors import ReqgraphError, suggest
 from reqgraph.kg.decisions import Action
@@ -44,6 +44,9 @@ from reqgraph.project.status import ProjectStatus, project_status
 from reqgraph.project.versions import Difference
 from reqgraph.services.poset.drawing import draw_poset
 from reqgraph.services.service import POSET, Options
+
+if TYPE_CHECKING:
+    from reqgraph.project.training import Evaluation, Training
 
 Location = str | os.PathLike[str]
 
@@ -285,6 +288,18 @@ class Project:
         if to == "neo4j":
             return copy_project(embedded, self._store, str(self._server), progress)
         return copy_project(self._store, embedded, str(self.folder), progress)
+
+    def evaluate(self, table: Location, **options: Any) -> "Evaluation":
+        """Compare classifiers on a labelled table, with the fields of `training.Options`."""
+        from reqgraph.project import training
+
+        return training.evaluate(Path(table), training.Options(**options))
+
+    def train(self, table: Location | None = None, *, task: str, **options: Any) -> "Training":
+        """Compare them and save the best. `adopt` puts it to use, and `reset` the shipped one."""
+        from reqgraph.project import training
+
+        return training.train(self.folder, Path(table) if table else None, task, **options)
 
     def _edit(self, work: Callable[[Editor], T]) -> T:
         self._store.read(

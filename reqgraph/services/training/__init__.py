@@ -1,0 +1,1 @@
+"""Text classifiers that a user trains on a labelled table, and a project may adopt."""
