@@ -52,7 +52,7 @@ def main(requirements, code):
         for again in ("", " again"):
             both = f"import_({requirements!r}, {code!r})"
             step("import" + again, ["import", requirements, code], both)
-            step("analyze" + again, ["analyze"], "analyze()")
+            step("analyze" + again, ["analyze", "--only", "trace"], "analyze('trace')")
         step("list requirements", ["list", "requirements"], "requirements()", 5)
         step("list links", ["list", "links"], "links()", 5)
         step("status", ["status"], "status()", 5)
@@ -69,8 +69,8 @@ def main(requirements, code):
         step("approve", ["approve", best.id], f"approve({best.id!r})")
         for language, query in queries.items():
             step(f"{language}, after a decision", *query)
-        lsi = ["analyze", "--method", "lsi", "--topics", "100"]
-        step("analyze, LSI, 100 topics", lsi, "analyze(method='lsi', topics=100)")
+        lsi = ["analyze", "--only", "trace", "--method", "lsi", "--topics", "100"]
+        step("analyze, LSI, 100 topics", lsi, "analyze('trace', method='lsi', topics=100)")
 
 
 if __name__ == "__main__":

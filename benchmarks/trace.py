@@ -45,7 +45,7 @@ class Set:
             project = Project(scratch)
             project.import_(folder / "requirements.csv", folder / "code")
             corpus = open_store(project.folder, None).read(read_corpus)._replace(settled=[])
-            project.analyze(method="lsi")
+            project.analyze("trace", method="lsi")
             found = {(link.source, link.target_path) for link in project.links(status="proposed")}
         self.lsi = 2 * len(found & answers) / (len(found) + len(answers))
         self.pool = pool = Pool(corpus, corpus.pools["implementedBy"])

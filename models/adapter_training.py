@@ -24,6 +24,7 @@ class Adapted(nn.Module):
 
 def fit_adapter(texts, labels, path):
     torch.manual_seed(0)
+    torch.set_num_threads(1)
     classes, wanted = np.unique(labels, return_inverse=True)
     tokenizer = AutoTokenizer.from_pretrained(BASE)
     model = AutoModel.from_pretrained(BASE, attention_probs_dropout_prob=0.0).requires_grad_(False)

@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from reqgraph.ontology.labels import value_named
+from reqgraph.services.classify.qualities import ADAPTER, quality_inputs
 from reqgraph.services.reviews.sentences import read_sentences
 from reqgraph.services.text.encoder import token_reader
 from reqgraph.services.text.linear import Inputs, fit_linear, inputs_of
 
 WRITTEN = Path(__file__).with_name("data")
-LOOSENESS = 5
+LOOSENESS, WORDINESS = 5, 0.4
 CLAP = {
     "BUG": "bug",
     "PERFORMANCE": "bug",
@@ -47,6 +48,7 @@ class Examples(NamedTuple):
             self.inputs.rows(places),
             labels,
             looseness=LOOSENESS,
+            wordiness=WORDINESS,
             importance=importance / importance.mean(),
         )
 
@@ -56,13 +58,18 @@ def rows(path):
         return list(csv.DictReader(file))
 
 
-def quality(data, encoder):
+def quality_rows(data):
+    """Texts, labels and people's projects."""
     people, written = rows(data / "promise.csv"), rows(WRITTEN / "requirements.csv")
-    texts = [row["text"] for row in people + written]
     labels = [value_named("quality", row["class"]) or "functional" for row in people]
     labels += [row["label"] for row in written]
-    groups = [row["project"] for row in people]
-    return Examples(texts, inputs_of(texts, encoder.vectors(texts)), np.array(labels), groups)
+    return [r["text"] for r in people + written], np.array(labels), [r["project"] for r in people]
+
+
+def quality(data, encoder, adapter=ADAPTER):
+    texts, labels, groups = quality_rows(data)
+    inputs = inputs_of(texts, encoder.vectors(texts))
+    return Examples(texts, quality_inputs(inputs, encoder.vectors(texts, adapter)), labels, groups)
 
 
 def intent(data, encoder):
@@ -78,7 +85,9 @@ def review_intent(data, encoder):
     people, texts, inputs, written = _reviews(data, encoder)
     labels = np.array([CLAP[r["category"]] for r in people] + [r["label"] for r in written], "U12")
     kinds = len(people) + np.flatnonzero(np.isin(labels[len(people) :], ["feature", "enhancement"]))
-    model = fit_linear(inputs.rows(kinds), labels[kinds].tolist(), looseness=LOOSENESS)
+    model = fit_linear(
+        inputs.rows(kinds), labels[kinds].tolist(), looseness=LOOSENESS, wordiness=WORDINESS
+    )
     requests = np.flatnonzero(labels == "request")
     labels[requests] = np.array(model.classes)[model.chances(inputs.rows(requests)).argmax(axis=1)]
     return Examples(texts, inputs, labels, [row["app"] for row in people], 0.4)

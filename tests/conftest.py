@@ -9,6 +9,8 @@ from neo4j_server import Neo4j
 
 from reqgraph import Project
 from reqgraph.demo import build_demo
+from reqgraph.errors import MissingModelError
+from reqgraph.services.text.encoder import Encoder
 
 settings.register_profile(
     "seeded",
@@ -34,7 +36,7 @@ CODE = {
 
 def live_a_little(project, folder):
     """Decide, reword and retire, so that the graph has links in every state."""
-    first, second, *_ = project.links(status="proposed")
+    first, second, *_ = project.queue()
     project.approve(first.id)
     project.reject(second.id)
     project.link("PAY-3", "requires", "PAY-2")
@@ -80,6 +82,14 @@ def store_kind(request, monkeypatch):
     if (kind := getattr(request, "param", marked)) == "neo4j":
         request.getfixturevalue("server").start_empty(monkeypatch)
     return kind
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    try:
+        Encoder().vectors(["a text"])
+    except MissingModelError as error:
+        pytest.skip(str(error))
 
 
 @pytest.fixture

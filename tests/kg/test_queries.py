@@ -48,7 +48,7 @@ def test_only_a_fact_has_the_plain_relation(bank):
     ids = {link.source: link.id for link in bank.links(status="proposed")}
     bank.approve(ids["R-1"])
     bank.reject(ids["R-2"])
-    cypher = "MATCH (r:Requirement)-[l]-() RETURN r.id AS id, type(l) AS type ORDER BY id"
+    cypher = "MATCH (r:Requirement)-[l]-(:CodeUnit) RETURN r.id AS id, type(l) AS type ORDER BY id"
     assert [tuple(row.values()) for row in bank.cypher(cypher).rows] == [
         ("R-1", "IMPLEMENTED_BY"),
         ("R-3", "PROPOSED_IMPLEMENTED_BY"),

@@ -53,7 +53,8 @@ def test_networkx_loads_the_graph_that_cypher_sees(demo, tmp_path, write):
     demo.export(tmp_path / "graph.graphml")
     graph = networkx.read_graphml(tmp_path / "graph.graphml")
     nodes = {node["id"]: node for _, node in graph.nodes(data=True)}
-    assert {node["class"] for node in nodes.values()} == {"Requirement", "CodeClass", "CodeFile"}
+    kinds = {node["class"] for node in nodes.values()}
+    assert kinds >= {"Requirement", "CodeClass", "Review"} and not kinds & {"Source", "Run"}
     assert nodes["AUTH-2"]["labels"] == ":Retired:Resource"
     assert (nodes["R-9"]["label"], nodes["R-9"]["row"]) == ("R-9", 2)
     assert nodes["R-9"]["text"] == "Ring \ufffd <twice> & wait."

@@ -22,8 +22,8 @@ def triples(project, **filters):
 def test_importing_and_analysing_again_changes_nothing(demo, tmp_path):
     before = revision(demo)
     report = demo.import_(*(tmp_path / name for name in ("links.csv", "code", "requirements.csv")))
-    (analysis,) = demo.analyze()
-    assert (report.added, report.changed, analysis.added, analysis.withdrawn) == (0, 0, 0, 0)
+    changes = {(analysis.added, analysis.withdrawn) for analysis in demo.analyze()}
+    assert {(report.added, report.changed)} == changes == {(0, 0)}
     assert revision(demo) == before
 
 

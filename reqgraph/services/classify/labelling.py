@@ -39,6 +39,11 @@ class Labelling:
         for at in self._by_hand["quality"] - self.known["type"].keys():
             self.known["type"][at] = "non-functional"
 
+    def known_rows(self, label: str, places: Sequence[int]) -> dict[int, str]:
+        """People's values, by their node's row among `places`."""
+        known = self.known[label]
+        return {row: known[at] for row, at in enumerate(places) if at in known}
+
     def state(self, labels: Collection[str]) -> None:
         """Claim what columns say, and what follows from people's labels."""
         for label in labels:

@@ -10,9 +10,9 @@ from reqgraph.services.text.linear import Inputs, Linear, fit_linear, shipped
 from reqgraph.services.text.vectors import Array
 from reqgraph.services.training.adopted import adopted
 
-# Both were chosen on PROMISE, with a part of each unseen project labelled.
-LOOSENESS = 10
-ANCHOR = 10
+# Chosen on PROMISE, with a fifth of each unseen project labelled.
+LOOSENESS = 3
+ANCHOR = 2  # the weight of all unlabelled texts together, in labels
 ANCHORS = 500
 
 

@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 
-import numpy as np
 import orjson
 
 from reqgraph.errors import MissingModelError
@@ -11,16 +11,14 @@ from reqgraph.kg.store import Graph, schema_of
 from reqgraph.ontology.batch import Batch, Node, Value
 from reqgraph.progress import Progress
 from reqgraph.services.classify.labelling import Labelling, add_reading
-from reqgraph.services.classify.models import Chances, own_model, predict, shipped_model
+from reqgraph.services.classify.models import Chances, predict
+from reqgraph.services.classify.qualities import ADAPTER, label_qualities, quality_inputs
 from reqgraph.services.service import Options
 from reqgraph.services.statement import ears, faults, parse
 from reqgraph.services.text.encoder import Encoder, pooled, unpack
 from reqgraph.services.text.english import is_foreign
 from reqgraph.services.text.linear import inputs_of
-from reqgraph.services.text.vectors import Array
 from reqgraph.services.training.adopted import adopted
-
-FUNCTIONAL = "functional"
 
 
 def classify(graph: Graph, options: Options, progress: Progress) -> Batch:
@@ -31,21 +29,12 @@ def classify(graph: Graph, options: Options, progress: Progress) -> Batch:
     texts = [node.text("text") for node in nodes]
     encoder = Encoder(options.folder and options.folder / "cache", progress)
     try:
-        results = encoder.apply("pooled", pooled, texts)
+        foreign = _predict(labelling, texts, encoder, options.folder, cached_only=False)
     except MissingModelError as error:
         if options.named:
             raise
         batch.notes.append(f"New texts have no type, quality or intent. {error}")
-        results = encoder.apply("pooled", pooled, texts, cached_only=True)
-    encoded = [at for at, result in enumerate(results) if result]
-    vectors, strange = unpack([results[at] for at in encoded])
-    foreign = {
-        at for at, share in zip(encoded, strange, strict=True) if is_foreign(texts[at], share)
-    }
-    places = np.array([at for at in encoded if at not in foreign], int)
-    if len(places):
-        vectors = vectors[np.isin(encoded, places)]
-        _predict(labelling, places.tolist(), [texts[at] for at in places], vectors, options)
+        foreign = _predict(labelling, texts, encoder, None, cached_only=True)
     counts = _read(batch, labelling, nodes, foreign, options)
     batch.notes.insert(
         0,
@@ -59,49 +48,33 @@ def classify(graph: Graph, options: Options, progress: Progress) -> Batch:
 
 
 def _predict(
-    labelling: Labelling, places: list[int], texts: list[str], vectors: Array, options: Options
-) -> None:
-    """One model has the class `functional` beside the qualities, and so gives the type too."""
-    inputs, folder = inputs_of(texts, vectors), options.folder
-    known = {
-        label: {row: stated[at] for row, at in enumerate(places) if at in stated}
-        for label, stated in labelling.known.items()
+    labelling: Labelling,
+    texts: list[str],
+    encoder: Encoder,
+    folder: Path | None,
+    *,
+    cached_only: bool,
+) -> set[int]:
+    """Returns the places of the texts that are not in English."""
+    plain = encoder.apply("pooled", pooled, texts, cached_only=cached_only)
+    encoded = [at for at, result in enumerate(plain) if result]
+    strange = unpack([plain[at] for at in encoded])[1]
+    foreign = {
+        at for at, share in zip(encoded, strange, strict=True) if is_foreign(texts[at], share)
     }
-    guesses = _qualities(shipped_model("quality", inputs, {})(texts, inputs))
-    classes = {
-        row: value if value == FUNCTIONAL else guesses.classes[guesses.table[row].argmax()]
-        for row, value in known["type"].items()
-    }
-    both = shipped_model("quality", inputs, classes | known["quality"])(texts, inputs)
-    qualities = model(texts, inputs) if (model := own_model("quality", folder)) else both
-    if model := own_model("type", folder):
-        types = model(texts, inputs)
-    else:
-        types = type_chances(qualities if FUNCTIONAL in qualities.classes else both)
-    chosen = labelling.choose("type", places, types)
-    rows = [row for row, at in enumerate(places) if chosen.get(at) == "non-functional"]
-    # A quality is right only if the type is.
-    sure = np.where(
-        [row in known["type"] for row in range(len(places))], 1, types.of("non-functional")
+    english = [at for at in encoded if at not in foreign]
+    results = encoder.apply(
+        "pooled", pooled, [texts[at] for at in english], ADAPTER, cached_only=cached_only
     )
-    qualities = _qualities(qualities)
-    table = (qualities.table * sure[:, None])[rows]
-    labelling.choose("quality", [places[row] for row in rows], qualities._replace(table=table))
-    labelling.choose(
-        "intent", places, predict("intent", inputs, known["intent"], folder)(texts, inputs)
-    )
-
-
-def type_chances(both: Chances) -> Chances:
-    """Functional against the likeliest quality: doubt between qualities is no vote for any."""
-    pair = np.column_stack([both.of(FUNCTIONAL), _qualities(both, scaled=False).table.max(axis=1)])
-    return Chances((FUNCTIONAL, "non-functional"), pair / pair.sum(axis=1)[:, None], both.model)
-
-
-def _qualities(both: Chances, *, scaled: bool = True) -> Chances:
-    table = both.table[:, np.array(both.classes) != FUNCTIONAL]
-    table = table / (table.sum(axis=1)[:, None] + 1e-9) if scaled else table
-    return Chances(tuple(name for name in both.classes if name != FUNCTIONAL), table, both.model)
+    adapted = {at: result for at, result in zip(english, results, strict=True) if result}
+    if places := list(adapted):
+        texts = [texts[at] for at in places]
+        inputs = inputs_of(texts, unpack([plain[at] for at in places])[0])
+        both = quality_inputs(inputs, unpack(list(adapted.values()))[0])
+        label_qualities(labelling, places, texts, both, folder)
+        model = predict("intent", inputs, labelling.known_rows("intent", places), folder)
+        labelling.choose("intent", places, model(texts, inputs))
+    return foreign
 
 
 def _read(

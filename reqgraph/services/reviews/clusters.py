@@ -8,9 +8,9 @@ from scipy.spatial.distance import squareform
 from reqgraph.services.text.vectors import Array, Matrix
 
 # Chosen on CLAP's clusters and the demo's planted needs together.
-ALIKE = 0.25
-MERGED = 0.5  # the same for the directions of groups, in which their members' noise has cancelled
-WORDS = 0.35  # the share of similarity that comes from words, and not from the encoder
+ALIKE = 0.28
+MERGED = 0.55  # the same for the directions of groups, in which their members' noise has cancelled
+WORDS = 0.25  # the share of similarity that comes from words, and not from the encoder
 PART = 1_500  # sentences that are compared all with all
 
 

@@ -11,13 +11,20 @@ from reqgraph.ontology.batch import Node
 from reqgraph.services.reviews.clusters import cluster
 from reqgraph.services.reviews.matching import Matches, match
 from reqgraph.services.reviews.reading import Read, request_first
-from reqgraph.services.reviews.wording import content_words, statement, stems_of, theme, worded
+from reqgraph.services.reviews.wording import (
+    content_words,
+    statement,
+    stems_of,
+    subject,
+    theme,
+    worded,
+)
 from reqgraph.services.text.encoder import Encoder
 from reqgraph.services.text.vectors import Array, Matrix, Vocabulary, rarity, unit
 
 TYPICAL = 30  # sentences of a need that its wording is chosen from
 QUOTES = 8
-LARGEST = 400  # groups that are worded; the rest are too small to be offered
+LARGEST = 200  # groups that are worded; the rest are too small to be offered
 COVERED = 0.3  # mean chance for one requirement at which a whole group is about it
 AMBIENT = 0.05  # share of the sentences that ask for nothing
 SAME = 0.8  # cosine of two groups' mean vectors from which they are one need
@@ -46,14 +53,17 @@ def find_needs(
     # Left among the rest, "it does not work" would draw all kinds of fault into one group.
     general = defaultdict(list)
     for place in read.asking:
-        general[theme(read.sentences.texts[place], ambient, 0)].append(place)
+        general[theme(read.sentences.texts[place], ambient)].append(place)
     groups, covered = _uncovered(
         read, np.array(general.pop(None, []), int), requirements, encoder, ambient
     )
     alike = defaultdict(list, {str(text): [np.array(group)] for text, group in general.items()})
+    subjects: dict[tuple[frozenset[str], bool], str] = {}
     for group in sorted(groups, key=lambda group: -_size(read, group))[:LARGEST]:
-        typical = [read.sentences.texts[at] for at in group[:TYPICAL]]
-        if text := statement(typical, _intent(read, group), ambient):
+        typical, intent = [read.sentences.texts[at] for at in group[:TYPICAL]], _intent(read, group)
+        if text := statement(typical, intent, ambient):
+            if words := subject(typical, ambient):  # "cannot bid" and "my bids fail" are one need
+                text = subjects.setdefault((words, intent == "bug"), text)
             alike[text].append(group)
     needs = [_need(read, text, np.concatenate(groups)) for text, groups in alike.items()]
     return sorted(needs, key=lambda need: -len(need.reviews)), covered

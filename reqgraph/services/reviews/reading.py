@@ -13,7 +13,7 @@ from reqgraph.ontology.batch import Batch, Node, Value
 from reqgraph.services.classify.labelling import Labelling, add_reading
 from reqgraph.services.classify.models import Chances, predict
 from reqgraph.services.reviews.sentences import Sentences, read_sentences
-from reqgraph.services.reviews.wording import content_words
+from reqgraph.services.reviews.wording import stems_of
 from reqgraph.services.service import Options
 from reqgraph.services.text.encoder import Encoder
 from reqgraph.services.text.english import is_foreign
@@ -46,8 +46,8 @@ def read_reviews(
     inputs = inputs.rows(np.array(english, int))
     labelling = Labelling(graph, nodes, batch)
     labelling.state(["intent"])
-    known = {row: labelling.known["intent"].get(at) for row, at in enumerate(english)}
-    model = predict("review-intent", inputs, {r: k for r, k in known.items() if k}, options.folder)
+    known = labelling.known_rows("intent", english)
+    model = predict("review-intent", inputs, known, options.folder)
     whole = model([texts[at] for at in english], inputs)
     intents = labelling.choose("intent", english, whole, request_first(whole))
     parts = model(sentences.texts, sentences.inputs)
@@ -78,7 +78,7 @@ def read_reviews(
                 if asks[place] > ((ASKS if stars <= 3 else SURELY_ASKS) if other else 0)
                 and not (praise[place] and stars > 3)
                 and len(words) > 1
-                and content_words(sentences.texts[place])
+                and stems_of(sentences.texts[place])
             ]
             best = max((asks[place] for place in own), default=0)
             own = [place for place in own if asks[place] >= min(ASKS, best)]

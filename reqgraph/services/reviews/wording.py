@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections import Counter
 from collections.abc import Sequence, Set
+from functools import lru_cache, partial
 from pathlib import Path
 
 from Stemmer import Stemmer
@@ -16,11 +17,7 @@ TEMPLATES, THEMES = (
     [(re.compile(rule["pattern"], re.I | re.X), rule["text"]) for rule in _WORDS[name]]
     for name in ("templates", "themes")
 )
-END = re.compile(
-    r"(?i)\s*([,;:(!?]|\.(\s|$)|\s[-–—]|[^\w\s'’\"/&%$€£+.-]"
-    r"|\b(because|since|so|please|pls|thanks?|anymore|any more|it (would|says|just|keeps|is)|that would|i'll|i can.?t|just|would be|which"
-    r"|and (i (have|am|will|get|had|do)|it|then|now|my|the)|like (other|the|you|it|my|every)|as well|too$|asap|at all)\b).*"
-)
+END = re.compile(_WORDS["end"], re.I | re.X)
 PERSON = {"i": "they", "we": "they", "me": "them", "us": "them", "my": "their", "our": "their"}
 PERSON |= {"i'm": "they are", "am": "are", "mine": "theirs", "myself": "themselves"}
 _STEMMER = Stemmer("english")
@@ -31,8 +28,9 @@ def content_words(text: str) -> list[str]:
     return [word for word in re.findall(r"[a-z]{2,}", text.lower()) if word not in EMPTY]
 
 
-def stems_of(text: str) -> set[str]:
-    return set(_STEMMER.stemWords(content_words(text)))
+@lru_cache(maxsize=50_000)
+def stems_of(text: str) -> frozenset[str]:
+    return frozenset(_STEMMER.stemWords(content_words(text)))
 
 
 def worded(sentence: str) -> tuple[str, str] | None:
@@ -49,13 +47,20 @@ def worded(sentence: str) -> tuple[str, str] | None:
     return None
 
 
-def theme(sentence: str, ambient: Set[str], details: int) -> str | None:
-    """The general requirement for a sentence such as "too slow", with at most so many details."""
-    for pattern, text in THEMES:
-        rest, found = pattern.subn(" ", sentence)
-        if found and len(stems_of(rest) - ambient) <= details:
-            return str(text)
+def theme(sentence: str, ambient: Set[str]) -> str | None:
+    """The general requirement for a sentence with no detail, such as "too slow"."""
+    if len(stems_of(sentence) - ambient) <= 3:
+        for pattern, text in THEMES:
+            rest, found = pattern.subn(" ", sentence)
+            if found and stems_of(rest) <= ambient:
+                return str(text)
     return None
+
+
+def subject(sentences: Sequence[str], ambient: Set[str]) -> frozenset[str]:
+    """The words that most of the sentences have."""
+    counts = Counter(stem for sentence in sentences for stem in stems_of(sentence) - ambient)
+    return frozenset(stem for stem, count in counts.items() if 2 * count > len(sentences))
 
 
 def statement(sentences: Sequence[str], intent: str, ambient: Set[str]) -> str | None:
@@ -67,17 +72,25 @@ def statement(sentences: Sequence[str], intent: str, ambient: Set[str]) -> str |
     counts = Counter(stem for own in stems for stem in own)
     enough = max(2, len(sentences) / 3) if len(sentences) > 1 else 1
     common = {stem for stem, count in counts.items() if count >= enough}
-    themes = Counter(
-        theme(sentence, ambient, 3 if len(sentences) == 1 else 99) for sentence in sentences
-    )
     for pattern, text in THEMES:
-        rest = {stem for each in sentences for stem in stems_of(pattern.sub(" ", each))} & common
-        if 2 * themes[text] > len(sentences) and (not rest or len(sentences) == 1):
+        rests = [
+            stems_of(rest) - ambient
+            for rest, found in map(partial(pattern.subn, " "), sentences)
+            if found
+        ]
+        general = (
+            len(rests[0]) <= 3 if len(rests) == 1 else not any(rest & common for rest in rests)
+        )
+        if 2 * len(rests) > len(sentences) and general:
             return str(text)
     options = []
     for at, sentence in enumerate(sentences):
-        if (found := worded(sentence)) and (own := stems_of(found[1])) & common:
-            borne = sum(counts[stem] / len(sentences) - 0.3 for stem in own)
+        if (
+            stems[at] & common
+            and (found := worded(sentence))
+            and (own := stems_of(found[1])) & common
+        ):
+            borne = sum(counts[stem] / len(sentences) - 0.4 for stem in own)
             options.append((borne - 0.02 * at, found[0]))
     if options:
         return max(options)[1]

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
+from threadpoolctl import threadpool_limits
 
 from reqgraph.errors import MissingModelError
 from reqgraph.progress import Progress, silent
@@ -72,7 +73,8 @@ class Encoder:
         ]
         if missing and not cached_only:
             read = token_reader(adapter)
-            with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+            # BLAS would start threads of its own inside each of ours, which halves the speed.
+            with threadpool_limits(1), ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
                 for start in range(0, len(missing), CHUNK):
                     chunk = missing[start : start + CHUNK]
                     done = list(pool.map(lambda pair: (pair[0], work(read(pair[1]))), chunk))
@@ -129,10 +131,11 @@ def token_reader(adapter: Path | None = None) -> Callable[[str], Tokens]:
 @cache
 def _reader(folder: str | None, adapter: Path | None) -> Callable[[str], Tokens]:
     """Quantised activations are scaled by their batch, so a batch is always one text."""
+    vocabulary, model = (_file(name, folder) for name in FILES)
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or the import itself makes a device id
     import onnxruntime
     from tokenizers import Tokenizer
 
-    vocabulary, model = (_file(name, folder) for name in FILES)
     if adapter:
         from reqgraph.services.text.adapter import adapted
 

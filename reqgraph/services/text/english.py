@@ -30,8 +30,10 @@ def is_foreign(text: str, strange: float) -> bool:
     words = LATIN.findall(text)
     if not text.isascii() and len(OTHER_SCRIPT.findall(text)) > max(1, sum(map(len, words)) / 2):
         return True
-    english = sum(word in ENGLISH for word in words)
-    foreign = sum(word in FOREIGN for word in words)
+    english = sum(map(ENGLISH.__contains__, words))
+    foreign = sum(map(FOREIGN.__contains__, words))
     if foreign > english + 1 or (foreign > english and strange >= STRANGE / 2):
         return True
-    return len(words) > 2 + 10 * english and strange > STRANGE
+    # Jargon is strange too, so a short title needs a foreign letter as well.
+    glue = sum(word in STOPWORDS["english"] for word in words if len(word) > 1)
+    return len(words) > (2 if not "".join(words).isascii() else 4) + 10 * glue and strange > STRANGE

@@ -16,7 +16,7 @@ from reqgraph.services.text.vectors import Array, Matrix
 WEIGHTS = Path(__file__).parents[1] / "weights"
 SLOTS = 2**16  # words are hashed, so the weights hold none of the training text
 # Chosen on PROMISE and CLAP together, with folds by project and app.
-WORDS, DAMPING, SMOOTHING = 0.4, 0.25, 8
+DAMPING, SMOOTHING = 0.25, 8
 WORD = re.compile(r"[^\W\d_]+|\d+|[?!%]")
 
 
@@ -75,12 +75,14 @@ def fit_linear(
     labels: Sequence[str],
     *,
     looseness: float = 5,
+    wordiness: float = 0.1,
     importance: Array | None = None,
     start: Linear | None = None,
 ) -> Linear:
     """The weights stay near those of `start`, or near zero, as tightly as `looseness` says.
 
-    Each text counts by its `importance`; by default each class counts the same.
+    Each text counts by its `importance`; by default each class counts the same. `wordiness` is
+    the weight of words beside the vector: more pays only with thousands of texts.
     """
     from scipy.optimize import minimize
 
@@ -90,7 +92,7 @@ def fit_linear(
     if importance is None:
         sizes = wanted.sum(axis=0)
         importance = len(labels) / np.count_nonzero(sizes) / (wanted @ sizes)
-    telling = start.telling if start else _telling(inputs.counts, wanted)
+    telling = start.telling if start else _telling(inputs.counts, wanted) * wordiness
     words = _weighted(inputs.counts, telling)
     dense = np.hstack([np.ones((len(labels), 1), np.float32), inputs.vectors])
     weights = np.zeros((dense.shape[1] + SLOTS, len(classes)), np.float32)
@@ -137,7 +139,7 @@ def _telling(counts: Matrix, wanted: Array) -> Array:
     shares = uses.sum(axis=0) / max(uses.sum(), 1) + 1e-9
     # Each class starts with a few uses, in proportion to its size, so that rare classes are calm.
     odds = np.log(uses / shares + SMOOTHING)
-    telling: Array = (seen * np.ptp(odds, axis=1) * WORDS).astype(np.float32)
+    telling: Array = (seen * np.ptp(odds, axis=1)).astype(np.float32)
     return telling
 
 

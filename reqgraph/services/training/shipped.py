@@ -1,6 +1,5 @@
 """The shipped kind of classifier as a text model. It needs nothing of the `[train]` extra."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,8 +13,6 @@ from reqgraph.services.training.models import Settings, Watch
 
 class Shipped:
     def __init__(self, name: str, settings: Settings) -> None:
-        # ONNX Runtime makes a device id as it is imported, before a call could forbid that.
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         self._encoder = Encoder(settings.cache)
 
     def fit(self, texts: Sequence[str], labels: Sequence[str], watch: Watch | None = None) -> None:
