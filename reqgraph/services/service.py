@@ -57,6 +57,39 @@ TRACE = Service(
     makes=("Concept",),
     methods={"rank": "trace.rank:propose", "lsi": "trace.lsi:propose"},
 )
+REFINE = Service(
+    "refine",
+    needs=("Requirement",),
+    proposes=("refines",),
+    makes=(),
+    methods={"rank": "depend.refinement:propose"},
+)
+DEPEND = Service(
+    "depend",
+    needs=("Requirement",),
+    proposes=(
+        "dependsOn",
+        "requires",
+        "triggers",
+        "calls",
+        "conflictsWith",
+        "isPartOf",
+        "similarTo",
+    ),
+    makes=(),
+    methods={
+        "rank": "depend.dependencies:propose",
+        "stacking": "pairs.propose:stacking",
+        "bert": "pairs.propose:bert",
+    },
+)
+CONFLICT = Service(
+    "conflict",
+    needs=("Requirement",),
+    proposes=("conflictsWith", "similarTo"),
+    makes=(),
+    methods={"default": "conflict.finding:propose"},
+)
 POSET = Service(
     "poset",
     needs=("Requirement", "CodeUnit"),

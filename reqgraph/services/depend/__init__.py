@@ -1,0 +1,1 @@
+"""Links between requirements: what one depends on, and what it refines."""

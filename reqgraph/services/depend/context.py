@@ -1,0 +1,79 @@
+"""What the graph knows of a pair of requirements besides their words: labels and features."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cache
+from itertools import product
+
+import numpy as np
+
+from reqgraph.kg.links import FACTS
+from reqgraph.kg.store import Graph
+from reqgraph.ontology.batch import Node
+from reqgraph.ontology.labels import RELATIONS
+from reqgraph.services.text.vectors import Array
+
+LABELS = ("intent", "type", "quality")
+
+
+class Context:
+    """A pair is a place in `rows` and the same place in `columns`, both of which index `nodes`."""
+
+    def __init__(self, graph: Graph, nodes: Sequence[Node]) -> None:
+        places = {node.uri: at for at, node in enumerate(nodes)}
+        self._labels = {}
+        for label in LABELS:
+            codes: dict[str, int] = {}
+            self._labels[label] = values = np.zeros(len(nodes), int)
+            links = graph.links(relations=[RELATIONS[label]], statuses=["derived", *FACTS])
+            for link in sorted(links, key=lambda link: link.status in FACTS):
+                if link.source in places:
+                    values[places[link.source]] = codes.setdefault(link.target, len(codes) + 1)
+        self.features: dict[int, list[str]] = defaultdict(list)
+        for link in graph.links(relations=["refersTo"], statuses=["proposed", *FACTS]):
+            if link.source in places:
+                self.features[places[link.source]].append(link.target)
+        self._parents: dict[str, list[str]] = defaultdict(list)
+        if self.features:
+            for link in graph.links(relations=["isSubFeatureOf", "hasFeature"], statuses=FACTS):
+                ends = (link.source, link.target)[:: -1 if link.relation == "hasFeature" else 1]
+                self._parents[ends[0]].append(ends[1])
+        self._above = cache(self._ancestors)
+        self.similarities = cache(self._similarities)
+
+    def labels(self, rows: Array, columns: Array) -> dict[str, Array]:
+        """1 where both have the same value. A label that one lacks gives 0."""
+        return {
+            f"same {label}": ((values[rows] == values[columns]) & (values[rows] > 0)).astype("f")
+            for label, values in self._labels.items()
+        }
+
+    def structure(self, rows: Array, columns: Array) -> dict[str, Array]:
+        """The best over the features that the two refer to."""
+        found = np.zeros((len(rows), 2), np.float32)
+        aligned = list(self.features)
+        for at in np.flatnonzero(np.isin(rows, aligned) & np.isin(columns, aligned)):
+            pairs = product(self.features[rows[at]], self.features[columns[at]])
+            found[at] = [
+                max(values) for values in zip(*(self.similarities(*p) for p in pairs), strict=True)
+            ]
+        return {"path similarity": found[:, 0], "depth similarity": found[:, 1]}
+
+    def _similarities(self, one: str, other: str) -> tuple[float, float]:
+        """1 / (steps through a common ancestor + 1), and Wu and Palmer's measure."""
+        ours, theirs = self._above(one), self._above(other)
+        path = depth = 0.0
+        for common in ours.keys() & theirs.keys():
+            steps, level = ours[common] + theirs[common], max(self._above(common).values()) + 1
+            path, depth = max(path, 1 / (steps + 1)), max(depth, 2 * level / (2 * level + steps))
+        return path, depth
+
+    def _ancestors(self, feature: str) -> Mapping[str, int]:
+        """Each by its distance, the feature itself at 0. An imported hierarchy may have cycles."""
+        found, waiting = {feature: 0}, [feature]
+        for lower in waiting:
+            for parent in self._parents.get(lower, ()):
+                if parent not in found:
+                    found[parent] = found[lower] + 1
+                    waiting.append(parent)
+        return found
