@@ -65,6 +65,9 @@ def import_(
         list[str] | None,
         typer.Option("--map", metavar="FIELD=COLUMN", help="Read a column as a field."),
     ] = None,
+    refines: Annotated[
+        str | None, typer.Option(metavar="SOURCE", help="The higher level that these refine.")
+    ] = None,
     replace: Annotated[
         bool, typer.Option("--replace", help="Allow retiring over half of a source.")
     ] = False,
@@ -78,6 +81,7 @@ def import_(
             kind=kind,
             source=source,
             mapping=assignments(mapping, "--map"),
+            refines=refines,
             replace=replace,
             dry_run=dry_run,
             progress=progress,
@@ -102,7 +106,8 @@ def retire(context: typer.Context, source: str, as_json: Json = False) -> None:
 def analyze(
     context: typer.Context,
     only: Annotated[
-        str, typer.Option(metavar="S,...", help="Some of: classify, reviews, trace.")
+        str,
+        typer.Option(metavar="S,...", help="classify, reviews, trace, refine, conflict, depend"),
     ] = "",
     method: Annotated[
         str | None, typer.Option(help="For trace: rank (the default) or lsi.")

@@ -78,6 +78,10 @@ def node_uri(source: str, part: str, key: str) -> str:
     return NODE_PREFIX + "/".join(quote(piece, safe="") for piece in (source, part, key))
 
 
+def wording(item: Node) -> str:
+    return f"{item.text('title')}\n{item.text('text')}".strip()
+
+
 def file_order(node: Node) -> tuple[str, str, int, str]:
     return node.source, node.part, int(node.properties.get("row", 0)), node.id
 

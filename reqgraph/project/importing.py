@@ -21,7 +21,8 @@ from reqgraph.project.versions import record_version
 
 
 class Loaded(NamedTuple):
-    """`named`: the user chose the source's name. `vanished`: sources whose files are gone."""
+    """`named`: the user chose the source's name. `vanished`: sources whose files are gone.
+    `higher`: the source that it refines."""
 
     source: str
     named: bool
@@ -30,6 +31,7 @@ class Loaded(NamedTuple):
     mapping: Mapping[str, str]
     batch: Batch
     vanished: Collection[str] = ()
+    higher: str = ""
 
 
 @dataclass
@@ -147,6 +149,8 @@ def _put_links(
 
 def _record(file: Loaded) -> Node:
     properties = {"kind": file.kind, "location": file.location}
+    if file.higher:
+        properties["higherSource"] = file.higher
     if file.mapping:
         properties["mapping"] = orjson.dumps(dict(file.mapping)).decode()
     return Node(node_uri("", "source", file.source), "Source", file.source, properties=properties)

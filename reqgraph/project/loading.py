@@ -7,7 +7,7 @@ from shlex import quote
 
 import orjson
 
-from reqgraph.errors import ReqgraphError
+from reqgraph.errors import ReqgraphError, suggest
 from reqgraph.kg.store import Store, schema_of
 from reqgraph.loaders.detection import SUFFIXES, kind_of
 from reqgraph.loaders.kinds import MAPPED, load
@@ -69,6 +69,30 @@ def load_paths(
     if mapping and not any(file.mapping for file in files):
         raise ReqgraphError("--map applies to tables and ReqIF only.")
     return files
+
+
+def with_higher(
+    root: Path, records: Mapping[str, Node], files: Sequence[Loaded], refines: str | None
+) -> list[Loaded]:
+    """A source remembers what it refines, until an empty name says that it refines nothing."""
+    sources = {name: record.text("location") for name, record in records.items()}
+    sources |= {file.source: file.location for file in files}
+    if refines and refines not in sources:
+        place = location_of(root, Path(refines)) if Path(refines).exists() else None
+        if not (named := [name for name, location in sources.items() if location == place]):
+            raise ReqgraphError(
+                f"--refines names no source: {refines}. {suggest(refines, sources)}"
+            )
+        refines = named[0]
+    if [file.source for file in files] == [refines]:
+        raise ReqgraphError(f"{refines} cannot refine itself.")
+
+    def higher(source: str) -> str:
+        if refines is not None and source != refines:
+            return refines
+        return records[source].text("higherSource") if source in records else ""
+
+    return [file._replace(higher=higher(file.source)) for file in files]
 
 
 def _check_apart(root: Path, location: str, code: Mapping[str, str]) -> None:

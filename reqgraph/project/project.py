@@ -86,12 +86,13 @@ class Project:
         kind: str | None = None,
         source: str | None = None,
         mapping: Mapping[str, str] | None = None,
+        refines: str | None = None,
         replace: bool = False,
         dry_run: bool = False,
         progress: Progress = silent,
     ) -> ImportReport:
         """Read files and folders. All of the paths land, or none does."""
-        from reqgraph.project.loading import is_backup, known_sources, load_paths
+        from reqgraph.project.loading import is_backup, known_sources, load_paths, with_higher
 
         if kind == "backup" or (not kind and any(is_backup(Path(path)) for path in paths)):
             from reqgraph.project.restoring import restore
@@ -99,16 +100,17 @@ class Project:
             if len(paths) != 1 or source or mapping:
                 raise ReqgraphError("A backup is restored alone, without --source or --map.")
             return restore(self._store, Path(paths[0]), dry_run=dry_run, progress=progress)
-        exists = self._store.exists()
+        exists, known = self._store.exists(), known_sources(self._store)
         files = load_paths(
             self._root,
-            known_sources(self._store),
+            known,
             [Path(path) for path in paths],
             kind=kind,
             source=source,
             mapping=mapping or {},
             progress=progress,
         )
+        files = with_higher(self._root, known[1], files, refines)
 
         def work(editor: Editor) -> ImportReport:
             report = import_sources(editor, files, replace=replace, progress=progress)

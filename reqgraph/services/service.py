@@ -97,4 +97,4 @@ POSET = Service(
     makes=("Concept",),
     methods={"approved": "poset.approved:build"},
 )
-SERVICES = {service.name: service for service in (CLASSIFY, REVIEWS, TRACE)}
+SERVICES = {service.name: service for service in (CLASSIFY, REVIEWS, TRACE, REFINE, DEPEND)}

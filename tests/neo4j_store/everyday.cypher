@@ -21,7 +21,7 @@ MATCH (r)-[l:IMPLEMENTED_BY]->(c) RETURN r.id, l, c.path ORDER BY l.id
 MATCH (r)-[l]->(c) WHERE l.score >= 0.5 RETURN r.id, c.id, l.score ORDER BY l.score DESC, l.id
 MATCH (r)-[l {status: 'approved'}]->(c) RETURN r.id, type(l) AS type, l.decidedBy ORDER BY l.id
 MATCH (l:RejectedLink) MATCH (r {uri: l.linkSource}) RETURN r.id, l.relationName, l.decidedBy
-MATCH (r:Requirement) WHERE NOT (r)--() RETURN r.id ORDER BY r.id
+MATCH (r:Requirement) WHERE NOT (r)--(:CodeUnit) RETURN r.id ORDER BY r.id
 MATCH (r:Requirement) WHERE EXISTS { MATCH (r)-[:REQUIRES]->(p) WHERE p.priority = 'Must' } RETURN r.id ORDER BY r.id
 MATCH (r:Requirement) RETURN r.id, COUNT { (r)<-[:REQUIRES]-() } AS n ORDER BY n DESC, r.id LIMIT 5
 MATCH (r:Requirement {id: 'PAY-2'}) RETURN size([(r)--(n) | n.id]) AS degree
@@ -39,11 +39,11 @@ MATCH (n:TestCase|Retired|Source) RETURN n.id, coalesce(n.was, n.kind) AS what O
 MATCH (r:Requirement {id: 'PAY-1'}) RETURN r.id AS id UNION MATCH (f:CodeFile {name: 'Retry.java'}) RETURN f.id AS id
 UNWIND ['PAY-1', 'PAY-2'] AS key MATCH (r:Requirement {id: key}) RETURN key, toUpper(left(r.title, 3)) + replace(key, '-', '') AS tag ORDER BY key
 MATCH (r:Requirement) WHERE r.id STARTS WITH 'AUTH' CALL { WITH r MATCH (r)-[l]->() RETURN count(l) AS n } RETURN r.id, n ORDER BY r.id
-MATCH (r:Requirement)-[l]->() WITH r, collect(l.status) AS states WHERE all(s IN states WHERE s = 'declared') RETURN r.id, size(states) AS n ORDER BY r.id
+MATCH (r:Requirement)-[l]->(:Requirement) WITH r, collect(l.status) AS states WHERE all(s IN states WHERE s = 'declared') RETURN r.id, size(states) AS n ORDER BY r.id
 MATCH (r:Requirement) WITH collect(r.row) AS rows RETURN reduce(sum = 0, x IN rows | sum + x) AS total, any(x IN rows WHERE x > 60) AS long, range(1, 3) AS three
 MATCH (r:Requirement {id: 'PAY-1'}) UNWIND keys(r) AS key RETURN key, r[key] AS value ORDER BY key
 MATCH (r:Requirement) WITH count(r) AS n MATCH (t:Requirement)-[:IMPLEMENTED_BY]->() WITH n, count(DISTINCT t) AS traced RETURN round(100.0 * traced / n) AS percent
 MATCH (d:Decision) RETURN d.verdict, datetime(d.at).year > 2000 AS dated, toInteger(d.part) AS number ORDER BY d.id
-MATCH (r:Review) RETURN count(r) AS n, max(r.text) AS none, collect(r.id) AS ids
+MATCH (r:Risk) RETURN count(r) AS n, max(r.text) AS none, collect(r.id) AS ids
 MATCH (:OntologyRelation {name: 'dependsOn'})<-[:SUB_PROPERTY_OF*0..]-(kind) RETURN kind.name ORDER BY kind.name
 MATCH (d)<-[:DOMAIN]-(:OntologyRelation {name: 'verifiedBy'})-[:RANGE]->(r) RETURN d.name, r.name, r.definition ORDER BY r.name

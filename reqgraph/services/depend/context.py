@@ -1,4 +1,4 @@
-"""What the graph knows of a pair of requirements besides their words: labels and features."""
+"""What the graph knows of a pair of requirements besides their words."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -7,46 +7,68 @@ from itertools import product
 
 import numpy as np
 
-from reqgraph.kg.links import FACTS
+from reqgraph.kg.links import FACTS, Link, Status
 from reqgraph.kg.store import Graph
 from reqgraph.ontology.batch import Node
 from reqgraph.ontology.labels import RELATIONS
-from reqgraph.services.text.vectors import Array
+from reqgraph.services.ranking.pairs import Pairs
+from reqgraph.services.text.vectors import Array, Vocabulary
 
 LABELS = ("intent", "type", "quality")
 
 
 class Context:
-    """A pair is a place in `rows` and the same place in `columns`, both of which index `nodes`."""
+    """A pair is a place in `rows` and the same place in `columns`, both of which index `nodes`.
 
-    def __init__(self, graph: Graph, nodes: Sequence[Node]) -> None:
+    `together` marks the pairs that are drawn from one review.
+    """
+
+    def __init__(self, graph: Graph | None, nodes: Sequence[Node]) -> None:
         places = {node.uri: at for at, node in enumerate(nodes)}
-        self._labels = {}
-        for label in LABELS:
+
+        def links(*relations: str, guessed: bool = True) -> list[Link]:
+            """Facts last, so that they overwrite guesses."""
+            statuses: list[Status] = [*FACTS, "derived", "proposed"] if guessed else [*FACTS]
+            found = graph.links(relations=relations, statuses=statuses) if graph else []
+            return sorted(found, key=lambda link: link.status in FACTS)
+
+        def values(relation: str, *, guessed: bool = True) -> Array:
+            """A number for each node's target, and 0 for none."""
             codes: dict[str, int] = {}
-            self._labels[label] = values = np.zeros(len(nodes), int)
-            links = graph.links(relations=[RELATIONS[label]], statuses=["derived", *FACTS])
-            for link in sorted(links, key=lambda link: link.status in FACTS):
+            found = np.zeros(len(nodes), int)
+            for link in links(relation, guessed=guessed):
                 if link.source in places:
-                    values[places[link.source]] = codes.setdefault(link.target, len(codes) + 1)
-        self.features: dict[int, list[str]] = defaultdict(list)
-        for link in graph.links(relations=["refersTo"], statuses=["proposed", *FACTS]):
-            if link.source in places:
-                self.features[places[link.source]].append(link.target)
+                    found[places[link.source]] = codes.setdefault(link.target, len(codes) + 1)
+            return found
+
+        def targets(relation: str) -> dict[int, list[str]]:
+            found = defaultdict(list)
+            for link in links(relation):
+                if link.source in places:
+                    found[places[link.source]].append(link.target)
+            return found
+
+        self._labels = {f"same {label}": values(RELATIONS[label]) for label in LABELS}
+        self._outline = values("isPartOf", guessed=False)
+        self.features = targets("refersTo")
+        reviews = targets("derivedFrom")
+        asked = [reviews.get(at, []) for at in range(len(nodes))]
+        counts = Vocabulary(asked).counts(asked)
+        self.together = (counts @ counts.T).sign()
         self._parents: dict[str, list[str]] = defaultdict(list)
-        if self.features:
-            for link in graph.links(relations=["isSubFeatureOf", "hasFeature"], statuses=FACTS):
-                ends = (link.source, link.target)[:: -1 if link.relation == "hasFeature" else 1]
-                self._parents[ends[0]].append(ends[1])
+        for link in links("isSubFeatureOf", "hasFeature") if self.features else ():
+            ends = (link.source, link.target)[:: -1 if link.relation == "hasFeature" else 1]
+            self._parents[ends[0]].append(ends[1])
         self._above = cache(self._ancestors)
         self.similarities = cache(self._similarities)
 
     def labels(self, rows: Array, columns: Array) -> dict[str, Array]:
         """1 where both have the same value. A label that one lacks gives 0."""
-        return {
-            f"same {label}": ((values[rows] == values[columns]) & (values[rows] > 0)).astype("f")
-            for label, values in self._labels.items()
-        }
+        return {name: _same(values, rows, columns) for name, values in self._labels.items()}
+
+    def places(self, rows: Array, columns: Array) -> dict[str, Array]:
+        together = Pairs(rows, columns, self.together.shape).take(self.together)
+        return {"same parent": _same(self._outline, rows, columns), "same review": together}
 
     def structure(self, rows: Array, columns: Array) -> dict[str, Array]:
         """The best over the features that the two refer to."""
@@ -77,3 +99,8 @@ class Context:
                     found[parent] = found[lower] + 1
                     waiting.append(parent)
         return found
+
+
+def _same(values: Array, rows: Array, columns: Array) -> Array:
+    same: Array = (values[rows] == values[columns]) & (values[rows] > 0)
+    return same.astype(np.float32)

@@ -1,9 +1,11 @@
 """From a shortlist's features and people's decisions to each pair's chance of being a link."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import orjson
 
 from reqgraph.services.ranking.labels import Labels
 from reqgraph.services.ranking.logistic import cut, fit, shift_to, sigmoid
@@ -25,14 +27,14 @@ class Candidates(NamedTuple):
 
     `strength` is near 1 for a row's strong matches and near 0 for the rest. Before any decision,
     `expected` is the number of links to assume if rows and columns belong together at all, and
-    `belief` the chance that they do. `voters` comes from `find_voters`. `traits` has a row for
+    `belief` the chance that they do; None leaves it to a feature that is constant. `voters` comes from `find_voters`. `traits` has a row for
     each column: facts about it that a project may learn from.
     """
 
     pairs: Pairs
     features: Mapping[str, Array]
     strength: Array
-    expected: float
+    expected: float | None
     belief: float
     voters: Matrix
     traits: Matrix
@@ -50,6 +52,10 @@ class Ranking(NamedTuple):
 
     chances: Array
     proposed: Array
+
+
+def load_model(path: Path) -> Model:
+    return Model(**orjson.loads(path.read_bytes()))
 
 
 def rank(candidates: Candidates, labels: Labels, model: Model) -> Ranking:
@@ -72,8 +78,12 @@ def rank(candidates: Candidates, labels: Labels, model: Model) -> Ranking:
 
 
 def prior_logits(candidates: Candidates, weights: Mapping[str, float]) -> Array:
-    """How densely projects are linked differs widely, so no intercept is shipped."""
-    logits = np.sum([weights[name] * value for name, value in candidates.features.items()], axis=0)
+    """How densely code is linked differs widely, so `expected` takes the place of an intercept."""
+    logits: Array = np.sum(
+        [weights[name] * value for name, value in candidates.features.items()], axis=0
+    )
+    if candidates.expected is None:
+        return logits
     total = min(candidates.expected, 0.7 * len(logits))
     shifted: Array = logits + shift_to(logits, np.ones(len(logits)), total)
     return shifted

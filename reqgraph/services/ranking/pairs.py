@@ -29,7 +29,7 @@ class Pairs(NamedTuple):
         return found
 
     def take(self, matrix: Matrix) -> Array:
-        found: Array = matrix[self.rows, self.columns]
+        found: Array = matrix[self.rows, self.columns] if len(self.rows) else np.zeros(0)
         return found
 
     def product(self, left: Matrix, right: Matrix, groups: Array | None = None) -> Array:
@@ -50,6 +50,9 @@ class Pairs(NamedTuple):
         best = np.zeros(self.shape[0], values.dtype)
         np.maximum.at(best, self.rows, values)
         return best
+
+    def column_best(self, values: Array) -> Array:
+        return Pairs(self.columns, self.rows, self.shape[::-1]).row_best(values)
 
     def relative(self, values: Array) -> Array:
         """Values scaled to about 1 for a typical row's best pair.
@@ -74,15 +77,29 @@ def ranks(groups: Array, values: Array) -> Array:
     return places
 
 
-def nearest(left: Matrix, right: Matrix, count: int) -> Matrix:
-    """The `count` largest positive cells in each row of `left @ right`."""
+def nearest(
+    left: Matrix, right: Matrix, count: int, more: tuple[Array, Array] | None = None
+) -> Matrix:
+    """The `count` largest positive cells in each row of `left @ right`, plus the product of `more`."""
     kept = []
-    for _, block in _blocks(left, right):
+    for start, block in _blocks(left, right):
         dense = block.toarray()
+        if more:
+            dense += (more[0][start : start + len(dense)] @ more[1]).clip(0)
         if count < dense.shape[1]:
             np.put_along_axis(dense, np.argpartition(-dense, count)[:, count:], 0, axis=1)
         kept.append(sparse.csr_array(dense))
     return sparse.vstack(kept, format="csr")
+
+
+def band(size: int, reach: int, decay: float, *, itself: bool) -> Matrix:
+    """Each place's neighbours in a document, with weights that fade and sum to 1."""
+    steps = [step for step in range(-reach, reach + 1) if abs(step) < size and (step or itself)]
+    if not steps:
+        return sparse.csr_array((size, size), dtype=np.float32)
+    weights = [decay ** abs(step) for step in steps]
+    cells = sparse.diags_array(weights, offsets=steps, shape=(size, size), dtype=np.float32)
+    return sparse.csr_array(sparse.diags_array(1 / cells.sum(axis=1)) @ cells)
 
 
 def _blocks(left: Matrix, right: Matrix) -> Iterator[tuple[int, Matrix]]:

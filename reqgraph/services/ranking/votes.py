@@ -8,6 +8,7 @@ from reqgraph.services.ranking.logistic import cut, shift_to, sigmoid
 from reqgraph.services.ranking.pairs import Pairs, nearest
 from reqgraph.services.text.vectors import Array, Matrix, normalised
 
+TELLING_VOTE = 0.2  # the similarity from which a decided row is worth naming
 VOTERS = 20  # the decided rows that vote on a row's pairs; more changed nothing
 
 
@@ -15,6 +16,19 @@ def find_voters(vectors: Matrix, labels: Labels) -> Matrix:
     """For each row, its similarity to the nearest other rows that have a label."""
     decided = np.flatnonzero((labels.right + labels.wrong).sum(axis=1))
     return _nearest_rows(vectors, vectors, decided)
+
+
+def best_voter(
+    voters: Matrix, labels: Labels, row: int, column: int, least: float = TELLING_VOTE
+) -> int | None:
+    """The most similar row that is linked to the column, to name as evidence."""
+    cells, right = slice(*voters.indptr[row : row + 2]), labels.right
+    for similarity, voter in sorted(
+        zip(voters.data[cells], voters.indices[cells], strict=True), reverse=True
+    ):
+        if similarity >= least and column in right.indices[slice(*right.indptr[voter : voter + 2])]:
+            return int(voter)
+    return None
 
 
 def decision_signals(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from reqgraph.kg.links import Link
 from reqgraph.kg.store import Graph, schema_of
-from reqgraph.ontology.batch import Node
+from reqgraph.ontology.batch import Node, wording
 from reqgraph.ontology.document import Entry, unpack
 from reqgraph.services.text.terms import Terms, language_of
 
@@ -52,10 +52,6 @@ class Corpus(NamedTuple):
     settled: list[Link]
     references: list[Link]
     terms: Terms
-
-
-def wording(requirement: Node) -> str:
-    return f"{requirement.text('title')}\n{requirement.text('text')}".strip()
 
 
 def read_corpus(graph: Graph) -> Corpus:

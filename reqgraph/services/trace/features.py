@@ -3,11 +3,11 @@
 import numpy as np
 from scipy import sparse
 
+from reqgraph.ontology.batch import wording
 from reqgraph.services.ranking.learning import Candidates
 from reqgraph.services.ranking.pairs import Pairs, nearest, ranks
 from reqgraph.services.ranking.votes import find_voters
 from reqgraph.services.text.vectors import Array, Matrix, Vocabulary, bm25, rarity, unit
-from reqgraph.services.trace.corpus import wording
 from reqgraph.services.trace.pool import Pool
 
 # These were chosen with benchmarks/trace.py.
@@ -81,8 +81,7 @@ def _matches(pool: Pool, pairs: Pairs, whole: Matrix, names: Matrix) -> dict[str
 
 def _standing(pairs: Pairs, match: Array) -> dict[str, Array]:
     """A pair beside the requirement's other files and the file's other requirements."""
-    best_for_file = np.zeros(pairs.shape[1], match.dtype)
-    np.maximum.at(best_for_file, pairs.columns, match)
+    best_for_file = pairs.column_best(match)
     return {
         "match": match,
         "rank for requirement": (1 + ranks(pairs.rows, match)) ** -0.5,

@@ -7,12 +7,12 @@ from scipy.sparse.linalg import svds
 
 from reqgraph.errors import ReqgraphError
 from reqgraph.kg.store import Graph
-from reqgraph.ontology.batch import Batch, Claim
+from reqgraph.ontology.batch import Batch, Claim, wording
 from reqgraph.progress import Progress
 from reqgraph.services.poset.concepts import add_poset
 from reqgraph.services.service import Options
 from reqgraph.services.text.vectors import Array, Matrix, Vocabulary
-from reqgraph.services.trace.corpus import read_corpus, wording
+from reqgraph.services.trace.corpus import read_corpus
 from reqgraph.services.trace.evidence import Words
 
 THRESHOLD = 0.70

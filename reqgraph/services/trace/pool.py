@@ -5,10 +5,11 @@ from pathlib import PurePosixPath
 
 from scipy import sparse
 
+from reqgraph.ontology.batch import wording
 from reqgraph.ontology.document import Field
 from reqgraph.services.ranking.labels import link_cells, read_labels
 from reqgraph.services.text.vectors import Matrix, Vocabulary, rarity, unit
-from reqgraph.services.trace.corpus import Corpus, File, wording
+from reqgraph.services.trace.corpus import Corpus, File
 
 
 class Pool:

@@ -5,25 +5,24 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 
 import numpy as np
-import orjson
 
 from reqgraph.kg.store import Graph
-from reqgraph.ontology.batch import Batch, Claim
+from reqgraph.ontology.batch import Batch, Claim, wording
 from reqgraph.progress import Progress
-from reqgraph.services.ranking.learning import Candidates, Model, Ranking, rank
+from reqgraph.services.ranking.learning import Candidates, Ranking, load_model, rank
+from reqgraph.services.ranking.votes import TELLING_VOTE, best_voter
 from reqgraph.services.service import Options
-from reqgraph.services.trace.corpus import read_corpus, wording
+from reqgraph.services.trace.corpus import read_corpus
 from reqgraph.services.trace.evidence import Words
 from reqgraph.services.trace.features import candidates
 from reqgraph.services.trace.pool import Pool
 
 WEIGHTS = Path(__file__).with_name("weights.json")
-TELLING_VOTE = 0.2  # the similarity from which a decided requirement is worth naming
 
 
 def propose(graph: Graph, options: Options, progress: Progress) -> Batch:
     progress("Reading the graph", 0, 1)
-    corpus, model = read_corpus(graph), Model(**orjson.loads(WEIGHTS.read_bytes()))
+    corpus, model = read_corpus(graph), load_model(WEIGHTS)
     progress("Reading the graph", 1, 1)
     batch = Batch()
     for relation, files in corpus.pools.items():
@@ -45,7 +44,6 @@ def _claims(pool: Pool, found: Candidates, ranking: Ranking, relation: str) -> I
     terms, requirements = pool.corpus.terms, pool.corpus.requirements
     words_of = cache(lambda column: [Words(u, terms) for u in pool.files[column].targets])
     weighted = pool.queries.multiply(pool.rarity).tocsr()
-    linked = set(zip(*pool.labels.right.nonzero(), strict=True))
     for at in np.flatnonzero(ranking.proposed):
         row, column = int(found.pairs.rows[at]), int(found.pairs.columns[at])
         cells = slice(*weighted.indptr[row : row + 2])
@@ -57,12 +55,8 @@ def _claims(pool: Pool, found: Candidates, ranking: Ranking, relation: str) -> I
         if named := [t for t in weights if t in pool.names[column] and t not in best.places]:
             quoted = ", ".join(f'"{spellings[term]}"' for term in named)
             reasons.insert(0, f"{quoted} in the name {PurePosixPath(pool.files[column].path).name}")
-        cells = slice(*found.voters.indptr[row : row + 2])
-        voters = zip(found.voters.data[cells], found.voters.indices[cells], strict=True)
-        similarity, voter = max(
-            ((s, v) for s, v in voters if (v, column) in linked), default=(0, 0)
-        )
-        if similarity >= TELLING_VOTE or (similarity and not reasons):
+        voter = best_voter(found.voters, pool.labels, row, column, TELLING_VOTE * bool(reasons))
+        if voter is not None:
             reasons.append(f"the similar {requirements[voter].id} is linked to this file")
         if reasons:
             score = min(round(float(ranking.chances[at]), 3), 0.999)

@@ -1,0 +1,85 @@
+"""The service `refine`: which higher-level requirement each lower one refines."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from reqgraph.kg.links import FACTS, Link
+from reqgraph.kg.store import Graph, schema_of
+from reqgraph.ontology.batch import Batch, Claim, Node, file_order
+from reqgraph.progress import Progress
+from reqgraph.services.depend.likeness import Likeness
+from reqgraph.services.depend.refining import candidates
+from reqgraph.services.ranking.labels import read_labels
+from reqgraph.services.ranking.learning import load_model, rank
+from reqgraph.services.ranking.votes import best_voter
+from reqgraph.services.service import Options
+
+WEIGHTS = Path(__file__).with_name("refine.json")
+TELLING_LINKS = 3  # from one document to another, which show that it refines the other
+
+
+def propose(graph: Graph, options: Options, progress: Progress) -> Batch:
+    schema = schema_of(graph)
+    nodes = sorted(graph.nodes(kinds=schema.kinds("Requirement")), key=file_order)
+    links = graph.links(relations=schema.below("refines"), statuses=[*FACTS, "rejected"])
+    batch = Batch()
+    if not (levels := list(_levels(graph, nodes, links))):
+        batch.notes.append("refine needs two levels: `reqgraph import LOWER --refines SOURCE`.")
+    for done, (low, high) in enumerate(levels):
+        progress("Ranking refinements", done, len(levels))
+        likeness = Likeness([*low, *high], options, progress)
+        batch.links += _claims(likeness, low, high, links)
+        batch.notes = likeness.notes
+        progress("Ranking refinements", done + 1, len(levels))
+    return batch
+
+
+def _levels(
+    graph: Graph, nodes: Sequence[Node], links: Sequence[Link]
+) -> Iterator[tuple[list[Node], list[Node]]]:
+    """Lower and higher requirements: of sources that say so, and of documents that are linked so."""
+    above = {source.id: source.text("higherSource") for source in graph.nodes(kinds=["Source"])}
+    documents: dict[tuple[str, str], list[Node]] = defaultdict(list)
+    for node in nodes:
+        documents[node.source, node.part].append(node)
+    places = {node.uri: (node.source, node.part) for node in nodes}
+    stated = Counter(
+        (places[link.source], places[link.target])
+        for link in links
+        if link.status in FACTS and link.source in places and link.target in places
+    )
+    lower: dict[tuple[tuple[str, str], ...], list[Node]] = defaultdict(list)
+    for document in documents:
+        higher = tuple(
+            other
+            for other in documents
+            if other != document
+            and (other[0] == above.get(document[0]) or stated[document, other] >= TELLING_LINKS)
+        )
+        lower[higher] += documents[document]
+    for higher, low in lower.items():
+        if higher:
+            yield low, [node for document in higher for node in documents[document]]
+
+
+def _claims(
+    likeness: Likeness, low: Sequence[Node], high: Sequence[Node], links: Sequence[Link]
+) -> Iterator[Claim]:
+    rows, columns = ({node.uri: at for at, node in enumerate(side)} for side in (low, high))
+    labels = read_labels(links, rows, columns, (len(low), len(high)))
+    found = candidates(likeness, np.arange(len(low)), len(low) + np.arange(len(high)), labels)
+    if not len(found.pairs.rows):
+        return
+    ranking = rank(found, labels, load_model(WEIGHTS))
+    for at in np.flatnonzero(ranking.proposed):
+        row, column = int(found.pairs.rows[at]), int(found.pairs.columns[at])
+        reasons = [likeness.shared(row, len(low) + column) or "their wording is close in meaning"]
+        if found.features["share of the lower's best"][at] > 0.999:
+            reasons.append(f"no other higher requirement is as close to {low[row].id}")
+        if (voter := best_voter(found.voters, labels, row, column)) is not None:
+            reasons.append(f"the similar {low[voter].id} refines it")
+        score = min(round(float(ranking.chances[at]), 3), 0.999)
+        yield Claim(low[row].uri, "refines", high[column].uri, "; ".join(reasons), score)
