@@ -17,6 +17,7 @@ for module in (
     "queue",
     "deciding",
     "querying",
+    "matrix",
     "sharing",
 ):
     import_module(f"reqgraph.cli.{module}")

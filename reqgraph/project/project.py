@@ -42,6 +42,8 @@ from reqgraph.project.records import (
 )
 from reqgraph.project.status import ProjectStatus, project_status
 from reqgraph.project.versions import Difference
+from reqgraph.services.matrix.formats import matrix_file
+from reqgraph.services.matrix.matrix import Matrix
 from reqgraph.services.poset.drawing import draw_poset
 from reqgraph.services.service import POSET, Options
 
@@ -275,6 +277,13 @@ class Project:
             )
             raise ReqgraphError(" ".join(notes) or f"There is no poset to draw. {fix} first.")
         write_whole(Path(path), drawing.encode())
+
+    @bulk()
+    def matrix(self, path: Location, *, proposed: bool = False) -> Matrix:
+        """Write the dependency structure matrix as CSV or SVG."""
+        matrix, content = self._store.read(lambda graph: matrix_file(graph, Path(path), proposed))
+        write_whole(Path(path), content)
+        return matrix
 
     @bulk()
     def export(self, path: Location) -> None:

@@ -1,0 +1,1 @@
+"""The dependency structure matrix, in which a row depends on its marked columns."""
