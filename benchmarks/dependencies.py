@@ -86,7 +86,7 @@ class Set:
         return pairs.take(self.gold if len(self.sides) == 2 else self.gold + self.gold.T) > 0
 
     def reviewed(self, model, seed):
-        """A fifth of the requirements settled: their links stated, their wrong proposals rejected."""
+        """A fifth settled: their links stated, and their wrong proposals rejected."""
         settled = self.none.copy()
         settled[random.Random(seed).sample(range(len(settled)), len(settled) // 5)] = True
         proposed = self.first[0].pairs.matrix(rank(*self.first, model).proposed.astype("f"))

@@ -123,7 +123,7 @@ def test_nothing_in_common_gives_no_proposals(project, write, method, code):
 
 def test_a_service_says_what_it_lacks(project, write):
     project.import_(write("r.csv", "id,text\nA,Pay a bill.\n"))
-    assert "needs code" in project.analyze()[-1].notes[0]
+    assert "needs code" in project.analyze("trace")[0].notes[0]
 
 
 @pytest.mark.parametrize(

@@ -95,7 +95,12 @@ def _act(text: str) -> _Act:
             break
         if _tells(stem) and stem not in BEFORE and len(stem) > 1:
             phrase.append((stem, word))
-    if statement.negated or not phrase or len(phrase) > 4 or phrase[-1][0] in GENERAL or not verbs:
+    if (
+        statement.negated
+        or len(phrase) > 4
+        or not verbs
+        or all(stem in GENERAL for stem, _ in phrase[-2:])
+    ):
         return _Act([], (), "", False)
     new = "new" in words[:3]
     moved = statement.action in ("add", "assign") and MOVED.search(rest.partition(phrase[-1][1])[2])
@@ -149,8 +154,11 @@ def _outcomes(nodes: Sequence[Node], acts: Sequence[_Act]) -> Iterator[Cue]:
             for name in dict.fromkeys(named):
                 for other in _nearest(doers[name], at):
                     whole = set(acts[other].thing) <= set(words)
+                    if not whole and name[1] in GENERAL:
+                        continue
                     strength = len(doers[name]) ** -0.5 * (1 if whole else 0.5)
-                    why = f'{node.id} says "{clause[:120]}", and {nodes[other].id} "{acts[other].words}"'
+                    why = f'{node.id} says "{clause[:120]}", and {nodes[other].id} '
+                    why += f'"{acts[other].words}"'
                     relation = RELATIONS[kind]
                     ends = (other, at) if relation == "triggers" else (at, other)
                     yield Cue(*ends, relation, "outcome", strength, why)
@@ -161,7 +169,8 @@ def _things(nodes: Sequence[Node], acts: Sequence[_Act]) -> Iterator[Cue]:
     makers, users = defaultdict(list), defaultdict(list)
     for at, act in enumerate(acts):
         for name in {act.thing, act.thing[-1:]} if act.makes else ():
-            makers[name].append(at)
+            if not GENERAL.issuperset(name):
+                makers[name].append(at)
     for at, node in enumerate(nodes):
         words, own = stems(re.split(r"(?i),? so that\b", wording(node))[0]), acts[at]
         pairs = [pair for pair in pairwise(words) if pair in makers]

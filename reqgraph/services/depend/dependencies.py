@@ -121,9 +121,8 @@ def _explain(
         kinds.append(relations[nodes[voter].uri, nodes[column].uri])
         count = int(found.dependants[column])
         others = f", as do {count - 1:,} others" * (count > 2)
-        reasons.append(
-            f"{nodes[voter].id}, which is like {nodes[row].id}, {kinds[-1]} {nodes[column].id}{others}"
-        )
+        alike = f"{nodes[voter].id}, which is like {nodes[row].id},"
+        reasons.append(f"{alike} {kinds[-1]} {nodes[column].id}{others}")
     if found.umbrellas[row]:
         kinds.append("requires")
         reasons.append(f"{nodes[row].id} gathers other work")

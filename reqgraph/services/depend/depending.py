@@ -1,4 +1,4 @@
-"""The shortlist of pairs that may depend on each other, each in one direction, with its features."""
+"""The shortlist of possible dependencies, each in one direction, with its features."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple

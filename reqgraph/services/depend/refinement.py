@@ -40,7 +40,7 @@ def propose(graph: Graph, options: Options, progress: Progress) -> Batch:
 def _levels(
     graph: Graph, nodes: Sequence[Node], links: Sequence[Link]
 ) -> Iterator[tuple[list[Node], list[Node]]]:
-    """Lower and higher requirements: of sources that say so, and of documents that are linked so."""
+    """Lower and higher requirements, where a source says so or documents are linked so."""
     above = {source.id: source.text("higherSource") for source in graph.nodes(kinds=["Source"])}
     documents: dict[tuple[str, str], list[Node]] = defaultdict(list)
     for node in nodes:

@@ -27,8 +27,9 @@ class Candidates(NamedTuple):
 
     `strength` is near 1 for a row's strong matches and near 0 for the rest. Before any decision,
     `expected` is the number of links to assume if rows and columns belong together at all, and
-    `belief` the chance that they do; None leaves it to a feature that is constant. `voters` comes from `find_voters`. `traits` has a row for
-    each column: facts about it that a project may learn from.
+    `belief` the chance that they do. With no `expected`, a constant feature sets the number.
+    `voters` comes from `find_voters`. `traits` has a row for each column: facts about it that a
+    project may learn from.
     """
 
     pairs: Pairs

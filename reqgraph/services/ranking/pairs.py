@@ -80,7 +80,7 @@ def ranks(groups: Array, values: Array) -> Array:
 def nearest(
     left: Matrix, right: Matrix, count: int, more: tuple[Array, Array] | None = None
 ) -> Matrix:
-    """The `count` largest positive cells in each row of `left @ right`, plus the product of `more`."""
+    """The `count` largest positive cells in each row of `left @ right` plus the product `more`."""
     kept = []
     for start, block in _blocks(left, right):
         dense = block.toarray()
