@@ -140,6 +140,16 @@ def test_patterns(text, pattern, conforms):
         ("The oven shall stop the fan when it overheats.", ""),
         ("The oven shall list dishes cooked while the grill is on.", ""),
         ("The oven shall allow a cook to leave when the timer runs.", ""),
+        ("The oven shall ask the cook if the dish is done.", ""),
+        ("The oven shall remember when the door opened.", ""),
+        ("The oven shall heat solely if the door is shut.", ""),
+        ("The oven shall count from when the door opens.", ""),
+        ("The oven shall display the hint “Stop if the dish is brown”.", ""),
+        ("The oven shall use red while the other oven uses blue.", ""),
+        (
+            "The oven shall show a hint when a cook waits.",
+            "When a cook waits, the oven shall show a hint.",
+        ),
     ],
 )
 def test_a_rewording_is_offered_only_where_the_meaning_is_safe(text, suggestion):

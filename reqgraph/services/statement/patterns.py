@@ -51,12 +51,19 @@ HARM = rx(r"\b(?:not (?:result in|cause|lead to|affect|prevent)|be (?:detected|t
 THEN = rx(r"\bthen\b")
 # With any of these the condition may belong to a part of the response, or to its negation.
 TANGLED = rx(
-    r"[,;:()\"]|\b(?:and|or|nor|but|not|no|never|only|except|without|that|which|who|whether|"
-    rf"prevent|avoid|to(?! {DETERMINER}))\b|n['’]t\b|\bcannot\b"
+    r"[,;:()\"“‘]|\s'|\b(?:and|or|nor|but|not|no|never|only|except|without|that|which|who|"
+    rf"whether|ensure|prevent|avoid|to(?! {DETERMINER}))\b|n['’]t\b|\bcannot\b"
+)
+# In "log when the pump starts" the clause is the object; in "run solely if" a word leans on it.
+UNFINISHED = rx(
+    r"\b(?:(?:ask|tell|show) (?:the )?\w+|shall (?:display|log|remember|predict|report"
+    r"|note|track|store|estimate|calculate|learn|control|state)|solely|exclusively|especially"
+    rf"|particularly|mainly|just|least|also|{PREPOSITION})$"
 )
 MODIFIER = rx(rf"{START}(?:{DETERMINER} \S++|(?P<found>{PARTICIPLE}|\w+ing\b))")
 UNMOVABLE = rx(
-    rf"[,;:()\n]|{START}(?:{listed('pronouns')}|(?:and|or|but|so|within|because|in order|then)\b)"
+    rf"[,;:()\n]|{START}(?:{listed('pronouns')}|"
+    r"(?:and|or|but|so|within|because|in order|then|will|other)\b)"
 )
 SUBJECTLESS = rx(rf"(?:not )?(?:{PARTICIPLE}|\w+ing\b|{PREPOSITION}|\S++$)")
 ARTICLE = rx(DETERMINER)
@@ -135,6 +142,7 @@ def _fronted(reading: Reading, sentence: str) -> str:
         said.negated
         or said.beneficiary
         or TANGLED.search(main)
+        or UNFINISHED.search(main)
         or any(word["found"] for word in MODIFIER.finditer(said.object))
         or UNMOVABLE.search(text)
         or SUBJECTLESS.match(text)
