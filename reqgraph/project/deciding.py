@@ -9,7 +9,7 @@ from reqgraph.kg.decisions import Action, decide
 from reqgraph.kg.editor import Editor
 from reqgraph.kg.links import Link, basis_of, new_link
 from reqgraph.kg.store import ends_of
-from reqgraph.project.labels import displace
+from reqgraph.project.labels import displace, reinstate
 from reqgraph.project.names import Names
 from reqgraph.project.needs import CANDIDATE, Change, decide_change, list_changes
 from reqgraph.project.records import LinkRecord, find_links, link_records
@@ -43,8 +43,11 @@ def decide_links(
     editor: Editor, links: Collection[Link], action: Action, by: str, note: str
 ) -> list[LinkRecord]:
     decide(editor, links, action, by, note)
-    after = editor.stored_links(link.id for link in links).values()
-    displace(editor, [link for link in after if link.status == "approved"], by)
+    after = editor.stored_links(link.id for link in links)
+    if action == "undone":
+        gone = [k for k in links if k.id not in after or after[k.id].status != "approved"]
+        after |= editor.stored_links(link.id for link in reinstate(editor, gone, by))
+    displace(editor, [link for link in after.values() if link.status == "approved"], by)
     return link_records(editor.graph, editor.stored_links(link.id for link in links).values())
 
 

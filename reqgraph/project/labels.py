@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from reqgraph.errors import ReqgraphError, suggest
-from reqgraph.kg.decisions import decide
+from reqgraph.kg.decisions import _in_force, decide, histories
 from reqgraph.kg.editor import Editor
 from reqgraph.kg.links import Link, new_link, origin, without_prediction
 from reqgraph.kg.store import Graph
@@ -15,6 +15,7 @@ from reqgraph.ontology.labels import KINDS, RELATIONS, own_value, value_named, v
 from reqgraph.project.names import Names
 
 PRECEDENCE = ("derived", "declared", "approved")
+REPLACED = "replaced by "
 LISTS = ("conditions", "quantities", "faults", "features")
 
 
@@ -66,6 +67,8 @@ def label_links(editor: Editor, name: str, given: Mapping[str, str]) -> list[Lin
     for label, spelling in given.items():
         if label not in RELATIONS:
             raise ReqgraphError(f"{label} is not a label. {suggest(label, RELATIONS)}")
+        if label == "quality" and value_named("type", spelling):
+            raise ReqgraphError(f"{spelling!r} is a type. Write type={spelling}.")
         known = {*values(label).values(), *(n.id for n in editor.graph.nodes(kinds=[KINDS[label]]))}
         value = value_named(label, spelling) or own_value(spelling)
         hint = suggest(value, known, listing=label != "quality")  # a team may add qualities
@@ -84,11 +87,29 @@ def displace(editor: Editor, chosen: Collection[Link], by: str) -> None:
         return
     links = editor.graph.links(touching={uri for uri, _ in winners}, relations=RELATIONS.values())
     losers = [k for k in links if winners.get((k.source, k.relation), k).id != k.id]
-    functional = {
-        k.source for k in winners.values() if k.target == value_node("type", "functional").uri
-    }
-    losers += [
-        k for k in links if k.source in functional and k.relation == "hasQuality" and k.score
-    ]
+    functional = value_node("type", "functional").uri
+    for link in links:  # nor does a guess stay that contradicts the choice
+        typed = winners.get((link.source, "hasType"))
+        if (link.relation == "hasQuality" and typed and typed.target == functional) or (
+            link.target == functional and (link.source, "hasQuality") in winners
+        ):
+            losers += [link] * (link.status == "derived")
     editor.put_links([without_prediction(k) for k in losers if k.status == "derived" and k.score])
-    decide(editor, [k for k in losers if k.status == "approved"], "rejected", by, "")
+    for link in losers:
+        if link.status == "approved":
+            decide(
+                editor, [link], "rejected", by, REPLACED + winners[link.source, link.relation].id
+            )
+
+
+def reinstate(editor: Editor, undone: Collection[Link], by: str) -> list[Link]:
+    """Undoing a choice brings back the one that it displaced."""
+    notes = {REPLACED + link.id for link in undone}
+    sources = {link.source for link in undone if link.relation in RELATIONS.values()}
+    links = editor.graph.links(
+        touching=sources, relations=RELATIONS.values(), statuses=["rejected"]
+    )
+    logs = histories(editor.graph, [link.id for link in links])
+    links = [k for k in links if (last := _in_force(logs[k.id])) and last.note in notes]
+    decide(editor, links, "undone", by, "")
+    return links

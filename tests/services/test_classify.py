@@ -99,6 +99,25 @@ def test_a_correction_wins_outlasts_analysis_and_can_be_undone(hotel):
         hotel.label("F", quality="securty")
 
 
+@pytest.mark.both_stores
+def test_undoing_a_correction_brings_back_the_one_before(hotel):
+    links = [hotel.label("F", quality=name)[0] for name in ("legal", "safety", "legal")]
+    assert labels(hotel)["F"][1] != "functional"
+    for link, expected in zip(reversed(links), ("safety", "legal", None), strict=True):
+        hotel.undo(link.id)
+        assert labels(hotel)["F"][2] == expected
+    with pytest.raises(ReqgraphError, match="type=functional"):
+        hotel.label("F", quality="functional")
+
+
+def test_a_rejected_column_value_gives_way_to_a_guess(encoder, project, write):
+    project.import_(write("r.csv", table({"S": f"{TEXTS['S']},legal"}, "id,text,Quality")))
+    project.analyze("classify")
+    project.reject(project.show("S").labels["quality"].id)
+    project.analyze("classify")
+    assert project.show("S").labels["quality"][:2] == ("security", "predicted")
+
+
 def test_a_rejected_guess_gives_way_to_the_next(hotel):
     hotel.reject(hotel.show("S").labels["quality"].id)
     hotel.analyze("classify")

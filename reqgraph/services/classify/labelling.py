@@ -35,9 +35,13 @@ class Labelling:
         self._columns = column_labels(nodes)
         for label, stated in self._columns.items():
             for uri, (value, _) in stated.items():
-                self.known[label].setdefault(places[uri], value)
-        for at in self._by_hand["quality"] - self.known["type"].keys():
-            self.known["type"][at] = "non-functional"
+                self._imply(label, places[uri], value)
+        for at in self._by_hand["quality"]:
+            self._imply("type", at, "non-functional")
+
+    def _imply(self, label: str, at: int, value: str) -> None:
+        if value not in self._refused.get((label, at), ()):
+            self.known[label].setdefault(at, value)
 
     def known_rows(self, label: str, places: Sequence[int]) -> dict[int, str]:
         """People's values, by their node's row among `places`."""
