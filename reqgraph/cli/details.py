@@ -68,9 +68,9 @@ def print_problems(title: str, problems: "Sequence[Problem]") -> None:
 def print_item(item: "Item", *, everything: bool = False) -> None:
     rest = dict(item.properties)
     retired = "retired " * item.retired
+    where = f" in {item.source}" * bool(item.source)
     say(
-        f"{item.id}  {rest.pop('title', '')}".rstrip()
-        + f"  ({retired}{item.kind} in {item.source})",
+        f"{item.id}  {rest.pop('title', '')}".rstrip() + f"  ({retired}{item.kind}{where})",
         bold=True,
     )
     if "path" in rest:

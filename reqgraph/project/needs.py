@@ -7,14 +7,15 @@ from typing import Literal, NamedTuple
 import orjson
 
 from reqgraph.errors import ReqgraphError
-from reqgraph.kg.decisions import Action, decide, log_decision, verdicts
+from reqgraph.kg.decisions import Action, _in_force, decide, histories, log_decision, verdicts
 from reqgraph.kg.editor import Editor
-from reqgraph.kg.links import new_link
+from reqgraph.kg.links import Link, new_link
 from reqgraph.kg.store import Graph, schema_of
 from reqgraph.ontology.batch import Node, meaning_digest, node_uri
 from reqgraph.services.reviews.demand import Timeline
 
 CANDIDATE = "ProposedRequirement"
+ADD = "Add the requirement: "
 
 
 class Need(NamedTuple):
@@ -68,13 +69,13 @@ def list_needs(graph: Graph) -> list[Need]:
 
 def list_changes(graph: Graph, ids: Collection[str] | None = None) -> list[Change]:
     nodes = graph.nodes(kinds=[CANDIDATE], ids=ids, retired=None)
-    decided = verdicts(graph, [node.id for node in nodes])
+    decided, texts = verdicts(graph, [node.id for node in nodes]), _wordings(graph, nodes)
     found = [
         Change(
             node.id,
             "addRequirement",
             decided.get(node.id, "pending"),
-            node.text("text"),
+            texts[node.id],
             node.text("kind"),
             int(node.properties.get("reviews", 0)),
             float(node.text("rating")) if node.text("rating") else None,
@@ -95,33 +96,51 @@ def decide_change(
 
     Approval makes a requirement beside it, which retires in turn, links and all, on an undo.
     """
-    uri = node_uri("", "need", candidate.id)
-    earlier = editor.graph.nodes(uris=[uri], retired=None)
+    graph, key = editor.graph, candidate.id
     if text is not None and not text.strip():
         raise ReqgraphError("--text is empty.")
-    if text is not None:
-        candidate = candidate._replace(properties={**candidate.properties, "text": text.strip()})
-    statement = f"Add the requirement: {candidate.text('text')}"
-    verdict = log_decision(editor, candidate.id, action, by, note, statement)
-    kept = [
-        link for link in editor.graph.links(touching=[candidate.uri], retired=None) if link.verdict
-    ]
-    nodes = [candidate._replace(retired=verdict is not None)]
+    uri = node_uri("", "need", key)
+    earlier = graph.nodes(uris=[uri], retired=None)
+    fresh = action == "approved" and verdicts(graph, [key]).get(key) != "approved"
+    words = text.strip() if text else _wordings(graph, [candidate])[key]
+    verdict = log_decision(editor, key, action, by, note, ADD + words)
+    own, links = _links(editor, candidate, candidate.uri), _links(editor, candidate, uri)
+    editor.put_nodes([candidate._replace(retired=verdict is not None)])
+    if verdict is None:  # its proposals went when it retired
+        editor.put_links([k._replace(service=candidate.part) for k in own if not k.verdict])
     if verdict != "approved":
-        return editor.put_nodes(nodes + [node._replace(retired=True) for node in earlier])
-    words = candidate.text("text")
+        return editor.put_nodes([node._replace(retired=True) for node in earlier])
+    words = _wordings(graph, [candidate])[key]
     digest, properties = meaning_digest("", words), {"text": words}
-    editor.put_nodes(
-        [*nodes, Node(uri, "Requirement", candidate.id, "", "needs", digest, False, properties)]
-    )
-    refused = {link.target for link in kept if link.verdict == "rejected"}
-    reviews = editor.graph.nodes(
-        uris=set(orjson.loads(candidate.text("members") or "[]")) - refused, brief=True
-    )
-    links = [new_link(editor.schema, uri, "derivedFrom", review.uri) for review in reviews]
+    editor.put_nodes([Node(uri, "Requirement", key, "", "needs", digest, False, properties)])
+    if fresh:
+        refused = {link.target for link in (*own, *links) if link.verdict == "rejected"}
+        links = [link for link in links if link.target not in refused]
+    else:  # a rewording keeps the approved links from turning suspect, and approves no others
+        links = [link for link in links if link.verdict == "approved" and not link.suspect]
     stored = editor.stored_links(link.id for link in links)
-    links = [stored.get(link.id, link) for link in links]
-    return decide(editor, [k for k in links if k.verdict != "rejected"], "approved", by, "")
+    return decide(editor, [stored.get(link.id, link) for link in links], "approved", by, "")
+
+
+def _links(editor: Editor, candidate: Node, source: str) -> list[Link]:
+    """From `source` to those of the candidate's reviews that still say what they said."""
+    members = orjson.loads(candidate.text("members") or "{}")
+    links = [
+        new_link(editor.schema, source, "derivedFrom", review.uri)
+        for review in editor.graph.nodes(uris=list(members), brief=True)
+        if review.digest == members[review.uri]
+    ]
+    stored = editor.stored_links(link.id for link in links)
+    return [stored.get(link.id, link) for link in links]
+
+
+def _wordings(graph: Graph, candidates: Collection[Node]) -> dict[str, str]:
+    """A person's wording is kept in their decision, so that an undo takes it back too."""
+    texts = {node.id: node.text("text") for node in candidates}
+    for key, log in histories(graph, list(texts)).items():
+        if decision := _in_force(log):
+            texts[key] = decision.statement.removeprefix(ADD)
+    return texts
 
 
 def _rank(need: Need | Change) -> tuple[int, float, str]:

@@ -14,7 +14,7 @@ from reqgraph.ontology.batch import Node
 from reqgraph.services.reviews import clusters
 from reqgraph.services.reviews.demand import Timeline
 from reqgraph.services.reviews.sentences import split
-from reqgraph.services.reviews.wording import worded
+from reqgraph.services.reviews.wording import statement, theme, worded
 
 DARK = [
     "Please add a dark mode.",
@@ -89,6 +89,27 @@ def test_approval_makes_a_requirement_and_undo_takes_it_back(cooking):
         cooking.undo(dark.id)
 
 
+@pytest.mark.both_stores
+def test_undo_takes_back_a_wording_and_brings_back_the_need(cooking):
+    (dark,), before = about(cooking, "dark"), cooking.needs()
+    cooking.approve(dark.id, text="The app shall be dark.")
+    cooking.approve(dark.id, text="The app shall be black.")
+    cooking.undo(dark.id)
+    assert [r.text for r in cooking.requirements()] == ["The app shall be dark."]
+    assert [k.suspect for k in cooking.links(status="approved")] == [False] * 3
+    cooking.undo(dark.id)
+    assert about(cooking, "dark") == [dark] and cooking.needs() == before
+
+
+def test_approval_confirms_no_link_that_was_undone_or_whose_review_changed(cooking, write):
+    (dark,) = about(cooking, "dark")
+    cooking.import_(write("v.csv", reviews(["Great stuff", *DARK[1:], *TIMER, *OTHERS])))
+    cooking.approve(dark.id)
+    cooking.undo(*(k.id for k in cooking.links(status="approved") if k.target == "v1"))
+    cooking.approve(dark.id, text="The app shall be dark.")
+    assert [(k.target, k.suspect) for k in cooking.links(status="approved")] == [("v2", False)]
+
+
 def test_decisions_outlast_new_reviews_in_other_words(cooking, write):
     (dark,), (timer,) = about(cooking, "dark"), about(cooking, "timer")
     cooking.reject(dark.id)
@@ -150,6 +171,8 @@ def test_labels_and_candidates_survive_a_backup(cooking, tmp_path):
     restored.import_(tmp_path / "all.ttl")
     assert restored.reviews() == cooking.reviews()
     assert restored.changes(status="rejected") == cooking.changes(status="rejected") != []
+    restored.approve(about(restored, "timer")[0].id)
+    assert len(restored.links(status="approved")) == 3
 
 
 @pytest.mark.parametrize(
@@ -160,10 +183,30 @@ def test_labels_and_candidates_survive_a_backup(cooking, tmp_path):
         ("i cant upload photos anymore", "let users upload photos."),
         ("I can't believe how good this is", None),
         ("please add it", None),
+        ("Unable to add a card", "let users add a card."),
+        ("I can't seem to upload photos", "let users upload photos."),
+        ("It doesn't have a dark mode", "have a dark mode."),
+        ("Please do not let people see my address", None),
+        ("You should not allow users to post spam", None),
+        ("I don't want you to add a chat", None),
+        ("There is no need to add a dark mode", None),
+        ("Remove the option to autoplay videos", None),
+        ("It needs too many permissions", None),
+        ("The app doesn't drain my battery", None),
+        ("I can't stop playing this game", None),
+        ("I hope you can fix the login", None),
+        ("If I could give zero stars I would", None),
+        ("I want my money back", None),
+        ("You can add pictures to a note", None),
     ],
 )
 def test_a_wish_is_worded_as_a_requirement(sentence, requirement):
     assert (worded(sentence) or [None])[0] == (requirement and f"The app shall {requirement}")
+
+
+@pytest.mark.parametrize("wish", ["I should be able to freeze it", "Show battery percentage"])
+def test_a_wish_is_not_taken_for_a_complaint_with_the_same_word(wish):
+    assert theme(wish, set()) is None and "shall not" not in statement([wish], "feature", set())
 
 
 @given(st.text("ab .!?\n,1)") | st.text())

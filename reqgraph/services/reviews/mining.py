@@ -51,9 +51,9 @@ def mine(graph: Graph, options: Options, progress: Progress) -> Batch:
     ]
     counts = read.counts
     batch.notes += [
-        f"Of {len(reviews):,} reviews, {counts['']:,} report or ask for something, "
-        f"{counts['noise']:,} do not, {counts['duplicate']:,} are copies and "
-        f"{counts['language']:,} are not in English.",
+        f"Reviews: {len(reviews):,}. With a report or a wish: {counts['']:,}; "
+        f"without: {counts['noise']:,}; copies: {counts['duplicate']:,}; "
+        f"not in English: {counts['language']:,}.",
         f"Candidate requirements: {offered:,}{f', and {left:,} smaller ones wait' * bool(left)}. "
         "See `reqgraph list needs` and `reqgraph list changes`.",
     ]
@@ -78,7 +78,7 @@ def _candidate(key: str, need: Need, reviews: Sequence[Node], timeline: Timeline
         **demand._asdict(),
         "features": need.features,
         "quotes": need.quotes,
-        "members": [review.uri for review in members],
+        "members": {review.uri: review.digest for review in members},
     }
     properties: dict[str, Value] = {
         name: value if isinstance(value, Value) else orjson.dumps(value).decode()

@@ -17,7 +17,9 @@ TEMPLATES, THEMES = (
     [(re.compile(rule["pattern"], re.I | re.X), rule["text"]) for rule in _WORDS[name]]
     for name in ("templates", "themes")
 )
-END = re.compile(_WORDS["end"], re.I | re.X)
+END, AGAINST, UNUSABLE = (
+    re.compile(_WORDS[name], re.I | re.X) for name in ("end", "against", "unusable")
+)
 PERSON = {"i": "they", "we": "they", "me": "them", "us": "them", "my": "their", "our": "their"}
 PERSON |= {"i'm": "they are", "am": "are", "mine": "theirs", "myself": "themselves"}
 _STEMMER = Stemmer("english")
@@ -37,11 +39,13 @@ def worded(sentence: str) -> tuple[str, str] | None:
     """A requirement, and the part of it that the reviewer wrote."""
     for pattern, text in TEMPLATES:
         if match := pattern.search(sentence[:400]):
+            if AGAINST.search(sentence, 0, match.start("x")):
+                return None
             words = END.sub("", match["x"]).replace("’", "'").split()
             if 0 < len(words) <= LONGEST and content_words(" ".join(words)):
                 words = [word.lower() for word in words] if match["x"].isupper() else words
                 own = " ".join(PERSON.get(word.lower(), word) for word in words)
-                if not re.search(r"(?i)\b(it|this|that|these|those)$|^(it|this|that)\b|\byou", own):
+                if not UNUSABLE.search(own):
                     stated = text.format_map({**match.groupdict(), "x": own})
                     return stated[0].upper() + stated[1:], own
     return None
@@ -72,7 +76,8 @@ def statement(sentences: Sequence[str], intent: str, ambient: Set[str]) -> str |
     counts = Counter(stem for own in stems for stem in own)
     enough = max(2, len(sentences) / 3) if len(sentences) > 1 else 1
     common = {stem for stem, count in counts.items() if count >= enough}
-    for pattern, text in THEMES:
+    # A wish for slow motion or a battery widget is no complaint.
+    for pattern, text in THEMES if intent != "feature" else ():
         rests = [
             stems_of(rest) - ambient
             for rest, found in map(partial(pattern.subn, " "), sentences)
@@ -99,7 +104,7 @@ def statement(sentences: Sequence[str], intent: str, ambient: Set[str]) -> str |
     quote = max(
         zip(sentences[:5], stems, strict=False),
         key=lambda pair: len(pair[1] & common) - len(pair[0]) / 100,
-    )[0][:200].rstrip(" .!")
+    )[0][:200].strip(' .!"')
     return (
         f'The app shall {"fix this fault" if intent == "bug" else "meet this request"}: "{quote}".'
     )
