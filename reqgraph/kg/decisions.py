@@ -41,20 +41,20 @@ def decide(editor: Editor, links: Collection[Link], action: Action, by: str, not
         statement = f"{source.id} {link.relation} {target.id}"
         if not editor.schema.relations[link.relation].traced and link.relation not in LABELS:
             raise ReqgraphError(f"{statement} is structure, which is not decided.")
-        if action == "undone" and not _in_force(log):
+        if action == "undone" and not in_force(log):
             raise ReqgraphError(f"{link.id} ({statement}) has no decision to undo.")
         if action == link.verdict and not link.suspect and not note:
             continue
         decision = Decision(action, by, editor.now, note, statement, basis_of(source, target))
         entries.append(_entry(link.id, log, decision))
-        decided.append(_under(link, _in_force([*log, decision])))
+        decided.append(_under(link, in_force([*log, decision])))
     editor.put_nodes(entries)
     editor.put_links(decided)
 
 
 def verdicts(graph: Graph, ids: Collection[str]) -> dict[str, str]:
     """The verdict in force, for each id that has one."""
-    standing = {key: _in_force(log) for key, log in histories(graph, ids).items()}
+    standing = {key: in_force(log) for key, log in histories(graph, ids).items()}
     return {key: decision.verdict for key, decision in standing.items() if decision}
 
 
@@ -63,7 +63,7 @@ def log_decision(
 ) -> str | None:
     """Decide on something that is no link. Returns the verdict that is then in force."""
     log = histories(editor.graph, [key])[key]
-    last = _in_force(log)
+    last = in_force(log)
     if action == "undone" and not last:
         raise ReqgraphError(f"{key} has no decision to undo.")
     if not last or note or (last.verdict, last.statement) != (action, statement):
@@ -78,7 +78,7 @@ def _entry(key: str, log: list[Decision], decision: Decision) -> Node:
     return Node(uri, "Decision", key, part=number, properties=properties)
 
 
-def _in_force(log: list[Decision]) -> Decision | None:
+def in_force(log: list[Decision]) -> Decision | None:
     standing: list[Decision] = []
     for decision in log:
         if decision.verdict == "undone":

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from reqgraph.errors import ReqgraphError, suggest
-from reqgraph.kg.decisions import _in_force, decide, histories
+from reqgraph.kg.decisions import decide, histories, in_force
 from reqgraph.kg.editor import Editor
 from reqgraph.kg.links import Link, new_link, origin, without_prediction
 from reqgraph.kg.store import Graph
@@ -110,6 +110,6 @@ def reinstate(editor: Editor, undone: Collection[Link], by: str) -> list[Link]:
         touching=sources, relations=RELATIONS.values(), statuses=["rejected"]
     )
     logs = histories(editor.graph, [link.id for link in links])
-    links = [k for k in links if (last := _in_force(logs[k.id])) and last.note in notes]
+    links = [k for k in links if (last := in_force(logs[k.id])) and last.note in notes]
     decide(editor, links, "undone", by, "")
     return links

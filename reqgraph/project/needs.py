@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import orjson
 
 from reqgraph.errors import ReqgraphError
-from reqgraph.kg.decisions import Action, _in_force, decide, histories, log_decision, verdicts
+from reqgraph.kg.decisions import Action, decide, histories, in_force, log_decision, verdicts
 from reqgraph.kg.editor import Editor
 from reqgraph.kg.links import Link, new_link
 from reqgraph.kg.store import Graph, schema_of
@@ -138,7 +138,7 @@ def _wordings(graph: Graph, candidates: Collection[Node]) -> dict[str, str]:
     """A person's wording is kept in their decision, so that an undo takes it back too."""
     texts = {node.id: node.text("text") for node in candidates}
     for key, log in histories(graph, list(texts)).items():
-        if decision := _in_force(log):
+        if decision := in_force(log):
             texts[key] = decision.statement.removeprefix(ADD)
     return texts
 

@@ -15,7 +15,6 @@ from reqgraph.services.reviews.wording import (
     content_words,
     statement,
     stems_of,
-    subject,
     theme,
     worded,
 )
@@ -58,12 +57,9 @@ def find_needs(
         read, np.array(general.pop(None, []), int), requirements, encoder, ambient
     )
     alike = defaultdict(list, {str(text): [np.array(group)] for text, group in general.items()})
-    subjects: dict[tuple[frozenset[str], bool], str] = {}
     for group in sorted(groups, key=lambda group: -_size(read, group))[:LARGEST]:
         typical, intent = [read.sentences.texts[at] for at in group[:TYPICAL]], _intent(read, group)
         if text := statement(typical, intent, ambient):
-            if words := subject(typical, ambient):  # "cannot bid" and "my bids fail" are one need
-                text = subjects.setdefault((words, intent == "bug"), text)
             alike[text].append(group)
     needs = [_need(read, text, np.concatenate(groups)) for text, groups in alike.items()]
     return sorted(needs, key=lambda need: -len(need.reviews)), covered

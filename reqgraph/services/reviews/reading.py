@@ -25,6 +25,10 @@ COPIED = 8  # words from which a second review with the same text is a copy, not
 # A sentence's chance of being a report or a wish, at which it counts in a review that is one, and
 # in a review that as a whole is not.
 ASKS, SURELY_ASKS = 0.5, 0.8
+PLEASED = 0.7  # a sentence's chance of being positive, from which it needs a word of wishing
+WISH = re.compile(
+    r"(?i)\b(add|could|hope|if|lack|miss|need|only|please|pls|should|want|wish|would)"
+)
 
 
 class Read(NamedTuple):
@@ -57,9 +61,7 @@ def read_reviews(
         {"negative": -1, "positive": 1}.get(c, 0) for c in feeling.classes
     ]
     positive = feeling.chances(sentences.inputs)[:, feeling.classes.index("positive")]
-    praise = (
-        (positive > 0.7) & (parts.of("bug") > parts.of("feature") + parts.of("enhancement"))
-    ).tolist()
+    pleased = (positive > PLEASED).tolist()
     sentiment = dict(zip(english, moods.round(2).tolist(), strict=True))
     asking: dict[int, list[int]] = {}
     counts: Counter[str] = Counter()
@@ -72,17 +74,17 @@ def read_reviews(
             seen.add(" ".join(words))
             stated, other = at in labelling.known["intent"], intents.get(at, "other") == "other"
             stars = float(node.properties.get("rating", 4))
+            least = (ASKS if stars <= 3 else SURELY_ASKS) if other else 0
             own = [
                 place
                 for place in dict.fromkeys(sentences.of[at])
-                if asks[place] > ((ASKS if stars <= 3 else SURELY_ASKS) if other else 0)
-                and not (praise[place] and stars > 3)
-                and len(words) > 1
+                if asks[place] > least
+                and (stars <= 3 or not pleased[place] or WISH.search(sentences.texts[place]))
                 and stems_of(sentences.texts[place])
             ]
             best = max((asks[place] for place in own), default=0)
             own = [place for place in own if asks[place] >= min(ASKS, best)]
-            own = [] if copy or (stated and other) else own
+            own = [] if copy or (stated and other) or len(words) < 2 else own
             for place in own:
                 asking.setdefault(place, []).append(at)
             named = dict.fromkeys(

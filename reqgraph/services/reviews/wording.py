@@ -61,12 +61,6 @@ def theme(sentence: str, ambient: Set[str]) -> str | None:
     return None
 
 
-def subject(sentences: Sequence[str], ambient: Set[str]) -> frozenset[str]:
-    """The words that most of the sentences have."""
-    counts = Counter(stem for sentence in sentences for stem in stems_of(sentence) - ambient)
-    return frozenset(stem for stem, count in counts.items() if 2 * count > len(sentences))
-
-
 def statement(sentences: Sequence[str], intent: str, ambient: Set[str]) -> str | None:
     """`sentences` come with the most typical first. None if they have no subject in common.
 
