@@ -90,7 +90,7 @@ def statement(sentences: Sequence[str], intent: str, ambient: Set[str]) -> str |
             and (own := stems_of(found[1])) & common
         ):
             borne = sum(counts[stem] / len(sentences) - 0.4 for stem in own)
-            options.append((borne - 0.02 * at, found[0]))
+            options.append((borne - 0.08 * at, found[0]))
     if options:
         return max(options)[1]
     if not common and len(sentences) < 6:
