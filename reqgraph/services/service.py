@@ -97,4 +97,5 @@ POSET = Service(
     makes=("Concept",),
     methods={"approved": "poset.approved:build"},
 )
-SERVICES = {service.name: service for service in (CLASSIFY, REVIEWS, TRACE, REFINE, DEPEND)}
+# In the order that they run: later ones use the labels, and pass over pairs that are proposed.
+SERVICES = {s.name: s for s in (CLASSIFY, REVIEWS, TRACE, REFINE, CONFLICT, DEPEND)}

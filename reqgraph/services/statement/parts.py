@@ -54,8 +54,11 @@ ADVERBS = rx(
     r"(?:[\s,:]*+(?:not only|not|never|no longer|also|always|only|then|still|first|either|both|"
     r"(?!(?:ap|sup|re|com|multi|im)ply|rely|tally)[a-z]{3,30}ly)\b)*+[\s,:]*+"
 )
-NEGATION = rx(r"\b(?:not(?! only)|never|no longer|cannot)\b|n['’]t\b")
-NOBODY = rx(r"(?:no(?! (?:more|less|fewer|later)\b)|nobody|none|nothing|neither)(?![\w-])")
+NEGATION = rx(r"\b(?:not(?! only)|never|no longer(?! than)|cannot)\b|n['’]t\b")
+BARRED = rx("prohibited|forbidden")
+NOBODY = rx(
+    r"(?:no(?! (?:more|less|fewer|later|\w+er than)\b)|nobody|none|nothing|neither)(?![\w-])"
+)
 ASIDE = rx(r" ?,([^,]++),")
 _ABILITY = r"(?:the|an?) (?:ability|capability|option|possibility|means|way)"
 _WHO = r"(?P<who>\S.{0,100}?)"
@@ -67,7 +70,7 @@ WRAPPERS = [
     rx(rf"(?:allow|enable|permit)s? (?:for )?(?!access\b){_WHO} to (?!{DETERMINER}|\d)"),
     rx(rf"(?P<no>prevent|prohibit|stop|block)s? {_WHO} from (?=\w+ing\b)"),
 ]
-LET = rx(rf"let (?P<who>(?:{DETERMINER} )?\S++)")
+LET = rx(rf"let (?P<who>(?:only )?(?:{DETERMINER} )?\S++)")
 PASSIVE = rx(rf"be (?P<adverbs>(?:\w++(?<=ly) ){{0,2}})(?P<verb>{PARTICIPLE})")
 AGENT = rx(
     r"\bby (?!\w+ing\b|\d|default|means|e-?mail|the end)"
@@ -156,7 +159,7 @@ def read(text: str) -> Reading:
         modal_at = modal.start()
         opening, subject = leading(sentence[:modal_at])
         said, passive = _respond(subject, sentence[modal.end() :])
-        negated = said.negated != bool(NEGATION.search(modal[0]))
+        negated = said.negated != bool(NEGATION.search(modal[0]) or BARRED.search(modal[0]))
         modality = MODALITY[modal_key(modal[0])]
         said = said._replace(modal=modal[0], modality=modality, negated=negated)
     elif (present := PRESENT.search(sentence)) and base_form(present[1]) in VERBS:

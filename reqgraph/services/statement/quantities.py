@@ -143,7 +143,9 @@ def _quantity(text: str, number: re.Match[str]) -> tuple[Quantity | None, int]:
     if bound in ("±", "+/-"):
         low, high = -abs(high), abs(high)
     elif before and BOUNDS.get(bound) in ("low", "high"):
-        low, high = (low, inf) if (BOUNDS[bound] == "low") != bool(before["no"]) else (-inf, high)
+        # Faster is more speed, but less time.
+        turned = bool(before["no"]) != (unit == "s" and bound in ("faster_than", "slower_than"))
+        low, high = (low, inf) if (BOUNDS[bound] == "low") != turned else (-inf, high)
     elif after := AFTER.match(text, end):
         low, high = (low, inf) if after[1] or after[0] == "+" else (-inf, high)
         end = after.end()

@@ -1,0 +1,1 @@
+"""Requirements that cannot both hold, and requirements that say the same."""

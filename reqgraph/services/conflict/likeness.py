@@ -1,0 +1,72 @@
+"""The rules by which two wordings are one requirement."""
+
+from reqgraph.services.conflict.clashes import Finding
+from reqgraph.services.conflict.demands import Demand, differences, swapped
+from reqgraph.services.conflict.items import Item
+from reqgraph.services.conflict.lexicon import TOKEN, Terms, opposed
+
+# A pair's cosine plus its lead over the next best match. A template's rows all resemble each other,
+# so none has a lead. The best of .7 to .85 on WorldVista and UAV.
+STANDING = 0.75
+QUOTED_WORDS = 12
+
+
+def likeness(one: Item, other: Item, cosine: float, rival: float) -> Finding | None:
+    if one.parent != other.parent or _siblings(one.title, other.title):
+        return None
+    if _same(one, other):
+        rule = "same meaning"
+    elif (
+        cosine <= rival or 2 * cosine - rival < STANDING or _apart(one.demands[0], other.demands[0])
+    ):
+        return None
+    else:
+        rule = "reworded" if _replaced(one.terms, other.terms) else "one says more"
+    return Finding(rule, _own_words(one, other), _own_words(other, one))
+
+
+def _replaced(one: Terms, other: Terms) -> bool:
+    return bool(one - other and other - one)
+
+
+def _siblings(one: Terms, other: Terms) -> bool:
+    """Titles from one template, such as "Get speed" and "Set speed", were told apart on purpose."""
+    return _replaced(one, other) and 2 * len(one & other) >= min(len(one), len(other))
+
+
+def _own_words(one: Item, other: Item) -> str:
+    theirs = set(TOKEN.findall(other.text.lower()))
+    own = list(dict.fromkeys(w for w in TOKEN.findall(one.text) if w.lower() not in theirs))
+    more = " …" * (len(own) > QUOTED_WORDS)
+    return f'"{" ".join(own[:QUOTED_WORDS])}{more}"' if own else "no other words"
+
+
+def _same(one: Item, other: Item) -> bool:
+    if len(one.demands) != len(other.demands) or not all(map(_equal, one.demands, other.demands)):
+        return False
+    return one.remarks == other.remarks
+
+
+def _equal(one: Demand, other: Demand) -> bool:
+    def frame(demand: Demand) -> tuple[object, ...]:
+        values = [limit.value for limit in demand.limits]
+        return demand.occasion, demand.negated, "only" in demand.sentence.lower().split(), values
+
+    if not one.matter & other.matter or any(differences(one, other)):
+        return False
+    return frame(one) == frame(other) and not swapped(one, other)
+
+
+def _apart(one: Demand, other: Demand) -> bool:
+    """Another trigger, actor, object or ability, or a rule and its exception."""
+    left, right = differences(one, other)
+    qualified = one.excepted or other.excepted or one.occasion != other.occasion
+    return bool(
+        _replaced(one.occasion, other.occasion)
+        or (left & one.party and right & other.party)
+        or (left & set(one.target[-1:]) and right & set(other.target[-1:]))
+        or (one.verb in left and other.verb in right and (one.optional or other.optional))
+        or (one.negated != other.negated and (qualified or (left and right)))
+        or any(opposed(a, b) for a in left & one.outcome for b in right & other.outcome)
+        or swapped(one, other)
+    )
