@@ -13,10 +13,10 @@ from reqgraph.services.conflict.lexicon import (
     opposed,
     terms,
 )
-from reqgraph.services.statement.sentences import MODAL
+from reqgraph.services.statement.parts import main_modal
 
 EXTRA_TERMS = 3  # a sentence with more terms of its own is mostly about something else
-QUOTED_WORDS = 12
+QUOTED_WORDS, SUBJECT_WORDS = 14, 3
 
 
 class Finding(NamedTuple):
@@ -59,17 +59,21 @@ def _alike(one: Demand, other: Demand) -> bool:
 
 
 def _response(demand: Demand) -> str:
-    modal = MODAL.search(demand.sentence)
-    words = demand.sentence.rstrip(".").split()
-    at = max(len(demand.sentence[: modal.start()].split()) - 3, 0) if modal else 0
-    at = at if len(words) > QUOTED_WORDS else 0
-    return f'"{" ".join(words[at : at + QUOTED_WORDS])}"'
+    """Of a long sentence, the words around the modal."""
+    words, modal = demand.sentence.rstrip(".").split(), main_modal(demand.sentence)
+    at = len(demand.sentence[: modal.start()].split()) - SUBJECT_WORDS if modal else 0
+    at = max(min(at, len(words) - QUOTED_WORDS), 0)
+    return quoted(["…"] * (at > 0) + words[at:])
+
+
+def quoted(words: list[str]) -> str:
+    return f'"{" ".join(words[:QUOTED_WORDS])}{" …" * (len(words) > QUOTED_WORDS)}"'
 
 
 def _polarity(ban: Demand, other: Demand, banned: Terms, extra: Terms) -> Finding | None:
     if not ban.negated or other.negated or banned or not _covers(ban, other):
         return None
-    if ban.only or not _values(ban) <= _values(other):
+    if ban.only or (other.excepted and extra) or not _values(ban) <= _values(other):
         return None
     # A ban on storing passwords does not reach password hashes, nor a report of the storing.
     if extra and (ban.verb != other.verb or ban.target[-1:] != other.target[-1:] or "not" in extra):

@@ -1,5 +1,6 @@
 """What each binding sentence demands, as sets of terms that can be compared."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from reqgraph.services.conflict.lexicon import (
@@ -51,9 +52,10 @@ EXCEPTION = rx(
     r"\b(?:unless|except\w*|other than|(?:anyone|all|anything) but|normally|by default|otherwise"
     r"|not apply|apart from)\b"
 )
+NOBODY_BUT = rx(r"\b(?:no one|nobody) (?:except|but|other than)\b")
 ONLY = rx(
-    r"\b(?:only (?:be \w+ )?by|(?:restricted|reserved) (?:to|for)|(?P<no>no one|nobody) (?:except|but)"
-    r"|(?<!not\s)(?<!-)only(?: allow| permit| let)?) (?P<who>.+)"
+    r"\b(?:only (?:be \w+ )?by|(?:restricted|reserved) (?:to|for)|"
+    r"(?<!not\s)(?<!-)only(?: allow| permit| let)?) (?P<who>.+)"
 )
 PHRASE_END = rx(
     rf"[,;:(]|\s(?:{PREPOSITION}|(?:that|which|who|shall|must|may|can|should|is|are)\b)"
@@ -72,6 +74,7 @@ ATTRIBUTE = rx(r"\d+-[a-z]")
 
 def demands(text: str) -> list[Demand]:
     """One for each sentence that binds, or else one for the first sentence."""
+    text = NOBODY_BUT.sub("only", text)
     whole = [sentence[:LONGEST] for _, sentence in sentences(text)]
     binding = [s for s in whole if MODAL.search(s) or STORY.match(s)] or whole[:1] or [text]
     excepted = bool(EXCEPTION.search(text))
@@ -96,7 +99,7 @@ def _occasion(conditions: list[Condition]) -> dict[str, str]:
 
 
 def _is_delay(condition: Condition, said: Statement) -> bool:
-    """ "After 15 minutes" is a value of the response, not another trigger."""
+    """A delay, as in "after 15 minutes", is a value of the response, not another trigger."""
     after = condition.keyword.lower() == "after"
     return after and any(condition.text.startswith(q.words) for q in said.quantities)
 
@@ -138,8 +141,6 @@ def _demand(sentence: str, excepted: bool) -> Demand:
         rest = rest.replace(condition.text, " ", 1).replace(condition.keyword + " ", " ", 1)
     limits, picked, rest, negated = _limits(reading, PURPOSE.split(rest, 1)[0])
     only = ONLY.search(rest)
-    if only and only["no"]:
-        negated, excepted, rest = False, False, rest.replace(only[0], only["who"])
     reserved = _phrase(only["who"]) if only else ""
     if not said.modal and (passive := PRESENT_PASSIVE.search(rest)):
         said, negated = said._replace(action=passive["verb"]), bool(passive["no"])
@@ -187,10 +188,11 @@ def differences(one: Demand, other: Demand) -> tuple[Terms, Terms]:
 
 def swapped(one: Demand, other: Demand) -> bool:
     """Whether the same words play each other's parts, as in "from A to B" and "from B to A"."""
-    return any(
-        (a - b) & (d - c) and (b - a) & (c - d)
-        for (a, b), (c, d) in (
-            (one.route, other.route),
-            ((one.party, one.matter - one.party), (other.party, other.matter - other.party)),
-        )
-    )
+
+    def crossed(first: Iterable[str], second: Iterable[str]) -> bool:
+        ours, theirs = set(first), set(second)
+        return bool((ours - theirs) & other.matter and (theirs - ours) & one.matter)
+
+    (origin, end), (other_origin, other_end) = one.route, other.route
+    turned = (origin - end) & (other_end - other_origin) and (end - origin) & other_origin
+    return bool(turned) or crossed(one.party, other.party) or crossed(one.target, other.target)

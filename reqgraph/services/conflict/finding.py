@@ -15,18 +15,18 @@ from reqgraph.services.conflict.items import Item, closeness, read_items, shortl
 from reqgraph.services.conflict.likeness import likeness
 from reqgraph.services.service import CONFLICT, Options
 
-# Each rule's share of right proposals in docs/conflicts.md, rounded down where it had few.
+# Each rule's share of right proposals in docs/conflicts.md, lowered where the pairs were made up.
 CHANCES = {
     "opposite polarity": 0.9,
-    "a case of a ban": 0.6,
+    "a case of a ban": 0.5,
     "opposite outcomes": 0.85,
     "clashing permissions": 0.8,
     "ranges do not meet": 0.9,
-    "different values": 0.8,
+    "different values": 0.7,
     "same text": 0.9,
-    "same meaning": 0.85,
+    "same meaning": 0.8,
     "same text under another title": 0.2,
-    "one says more": 0.5,
+    "one says more": 0.45,
     "reworded": 0.3,
 }
 PRIOR_DECISIONS = 5  # after so many decisions on a rule, they weigh as much as its chance above

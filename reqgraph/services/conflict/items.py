@@ -13,7 +13,7 @@ from reqgraph.ontology.batch import Node, meaning_digest
 from reqgraph.services.conflict.demands import Demand, demands
 from reqgraph.services.conflict.lexicon import Terms, terms
 from reqgraph.services.ranking.pairs import Pairs, nearest
-from reqgraph.services.statement.sentences import MODAL, STORY
+from reqgraph.services.statement.sentences import MODAL, STORY, sentences
 from reqgraph.services.text.vectors import Array, Matrix, Vocabulary, rarity, unit
 
 NEIGHBOURS = 10  # for each sentence, itself included
@@ -46,10 +46,10 @@ def read_items(nodes: Iterable[Node], parents: dict[str, str]) -> list[Item]:
 
 
 def _item(nodes: list[Node], scope: str, parent: str) -> Item:
-    text = remarks = nodes[0].text("text")
+    text = nodes[0].text("text")
     found = demands(text)
-    for demand in found:
-        remarks = remarks.replace(demand.sentence, " ")
+    binding = {demand.sentence for demand in found}
+    remarks = " ".join(sentence for _, sentence in sentences(text) if sentence not in binding)
     title = terms(nodes[0].text("title"))
     return Item(nodes, text, scope, parent, found, terms(text), terms(remarks), title)
 

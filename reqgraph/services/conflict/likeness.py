@@ -1,44 +1,43 @@
 """The rules by which two wordings are one requirement."""
 
-from reqgraph.services.conflict.clashes import Finding
+from reqgraph.services.conflict.clashes import Finding, quoted
 from reqgraph.services.conflict.demands import Demand, differences, swapped
 from reqgraph.services.conflict.items import Item
-from reqgraph.services.conflict.lexicon import TOKEN, Terms, opposed
+from reqgraph.services.conflict.lexicon import TOKEN, Terms, opposed, terms
 
 # A pair's cosine plus its lead over the next best match. A template's rows all resemble each other,
 # so none has a lead. The best of .7 to .85 on WorldVista and UAV.
 STANDING = 0.75
-QUOTED_WORDS = 12
 
 
 def likeness(one: Item, other: Item, cosine: float, rival: float) -> Finding | None:
-    if one.parent != other.parent or _siblings(one.title, other.title):
+    same = _same(one, other)
+    stands_out = cosine > rival and 2 * cosine - rival >= STANDING
+    if not (same or stands_out) or one.parent != other.parent or _siblings(one, other):
         return None
-    if _same(one, other):
-        rule = "same meaning"
-    elif (
-        cosine <= rival or 2 * cosine - rival < STANDING or _apart(one.demands[0], other.demands[0])
-    ):
+    if not same and _apart(one.demands[0], other.demands[0]):
         return None
-    else:
-        rule = "reworded" if _replaced(one.terms, other.terms) else "one says more"
-    return Finding(rule, _own_words(one, other), _own_words(other, one))
+    ours, theirs = _own_words(one, other), _own_words(other, one)
+    replaced = _replaced(terms(" ".join(ours)), terms(" ".join(theirs)))
+    rule = "same meaning" if same else "reworded" if replaced else "one says more"
+    return Finding(rule, *(quoted(own) if own else "no other words" for own in (ours, theirs)))
 
 
 def _replaced(one: Terms, other: Terms) -> bool:
     return bool(one - other and other - one)
 
 
-def _siblings(one: Terms, other: Terms) -> bool:
+def _siblings(one: Item, other: Item) -> bool:
     """Titles from one template, such as "Get speed" and "Set speed", were told apart on purpose."""
-    return _replaced(one, other) and 2 * len(one & other) >= min(len(one), len(other))
+    if 2 * len(one.title & other.title) < max(min(len(one.title), len(other.title)), 1):
+        return False
+    named = (one.title ^ other.title) & (one.terms ^ other.terms)
+    return _replaced(one.title, other.title) or bool(named)
 
 
-def _own_words(one: Item, other: Item) -> str:
+def _own_words(one: Item, other: Item) -> list[str]:
     theirs = set(TOKEN.findall(other.text.lower()))
-    own = list(dict.fromkeys(w for w in TOKEN.findall(one.text) if w.lower() not in theirs))
-    more = " …" * (len(own) > QUOTED_WORDS)
-    return f'"{" ".join(own[:QUOTED_WORDS])}{more}"' if own else "no other words"
+    return list(dict.fromkeys(w for w in TOKEN.findall(one.text) if w.lower() not in theirs))
 
 
 def _same(one: Item, other: Item) -> bool:
