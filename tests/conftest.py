@@ -36,7 +36,7 @@ CODE = {
 
 def live_a_little(project, folder):
     """Decide, reword and retire, so that the graph has links in every state."""
-    first, second, *_ = project.queue()
+    first, second, *_ = project.queue(relation="implementedBy")
     project.approve(first.id)
     project.reject(second.id)
     project.link("PAY-3", "requires", "PAY-2")

@@ -28,6 +28,7 @@ CHANCES = {
     "same text under another title": 0.2,
     "one says more": 0.45,
     "reworded": 0.3,
+    "alike but for these words": 0.1,
 }
 PRIOR_DECISIONS = 5  # after so many decisions on a rule, they weigh as much as its chance above
 EXPLAINING = ("conflictsWith", "similarTo", "refines", "isPartOf")

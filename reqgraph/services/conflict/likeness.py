@@ -8,6 +8,8 @@ from reqgraph.services.conflict.lexicon import TOKEN, Terms, opposed, terms
 # A pair's cosine plus its lead over the next best match. A template's rows all resemble each other,
 # so none has a lead. The best of .7 to .85 on WorldVista and UAV.
 STANDING = 0.75
+# From this standing and length, two texts look copied, so what differs may be a slip or a clash.
+TWINS, TWIN_WORDS = 0.9, 12
 
 
 def likeness(one: Item, other: Item, cosine: float, rival: float) -> Finding | None:
@@ -15,11 +17,14 @@ def likeness(one: Item, other: Item, cosine: float, rival: float) -> Finding | N
     stands_out = cosine > rival and 2 * cosine - rival >= STANDING
     if not (same or stands_out) or one.parent != other.parent or _siblings(one, other):
         return None
-    if not same and _apart(one.demands[0], other.demands[0]):
+    apart = not same and _apart(one.demands[0], other.demands[0])
+    short = min(len(one.text.split()), len(other.text.split())) < TWIN_WORDS
+    if apart and (short or 2 * cosine - rival < TWINS):
         return None
     ours, theirs = _own_words(one, other), _own_words(other, one)
     replaced = _replaced(terms(" ".join(ours)), terms(" ".join(theirs)))
     rule = "same meaning" if same else "reworded" if replaced else "one says more"
+    rule = "alike but for these words" if apart else rule
     return Finding(rule, *(quoted(own) if own else "no other words" for own in (ours, theirs)))
 
 
