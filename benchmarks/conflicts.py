@@ -1,4 +1,4 @@
-"""Measure `conflict` beside TF-IDF above .8, and time it.
+"""Measure `conflict` beside TF-IDF above .8, and time it with `refine` and `depend`.
 
     python benchmarks/conflicts.py DATA_FOLDER [REQUIREMENTS]
 
@@ -77,9 +77,15 @@ def timed(scratch, data, count):
         f"R-{n}": " ".join(draw.choice(words) if draw.random() < 0.2 else w for w in text)
         for n, text in enumerate(draw.choices(real, k=count))
     }
-    command(scratch / "project", ["import", write(scratch / "many.csv", texts)])
-    seconds, megabytes = command(scratch / "project", ["analyze", "--only", "conflict"])
-    print(f"{count:,} requirements: {seconds:.1f} s, {megabytes:.0f} MB")
+    project, keys = scratch / "project", list(texts)
+    high, low = (
+        {key: texts[key] for key in part} for part in (keys[: count // 4], keys[count // 4 :])
+    )
+    command(project, ["import", write(scratch / "high.csv", high)])
+    command(project, ["import", write(scratch / "low.csv", low), "--refines", "high.csv"])
+    for services in ("refine,conflict,depend", "conflict", "refine", "depend"):
+        seconds, megabytes = command(project, ["analyze", "--only", services])
+        print(f"{count:,} requirements, {services}: {seconds:.1f} s, {megabytes:.0f} MB")
 
 
 def main(folder, count="20000"):

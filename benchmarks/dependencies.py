@@ -174,7 +174,7 @@ def written(path, options):
 def main(data, write):
     links, inputs = data / "links", data / "inputs"
     with tempfile.TemporaryDirectory() as scratch:
-        options = Options(folder=Path(os.environ.get("VECTORS", scratch)))
+        options = Options(folder=Path(scratch))
         refining = [public(links / name, options) for name in ("warc", "dronology", "cchit")] + [
             imported("zephyr", [inputs / "strictdoc/zephyr"], "ZEP-SRS", "ZEP-SYRS", options),
             imported("oft", list(inputs.glob("srs_md/oft_*.md")), "dsn~", "req~", options),

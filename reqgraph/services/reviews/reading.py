@@ -26,9 +26,7 @@ COPIED = 8  # words from which a second review with the same text is a copy, not
 # in a review that as a whole is not.
 ASKS, SURELY_ASKS = 0.5, 0.8
 PLEASED = 0.7  # a sentence's chance of being positive, from which it needs a word of wishing
-WISH = re.compile(
-    r"(?i)\b(add|could|hope|if|lack|miss|need|please|pls|should|want|wish|would)"
-)
+WISH = re.compile(r"(?i)\b(add|could|hope|if|lack|miss|need|please|pls|should|want|wish|would)")
 
 
 class Read(NamedTuple):
