@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint neo4j neo4j-jars
+.PHONY: demo test lint neo4j neo4j-jars spacy-model
 
 demo: .venv/.product
 	$(BIN)/reqgraph demo
@@ -26,6 +26,15 @@ neo4j-jars: .neo4j/lib/.complete
 	rm -rf .neo4j/lib
 	mvn --quiet --batch-mode --file $< dependency:copy-dependencies \
 		-DincludeScope=runtime "-DoutputDirectory=$(CURDIR)/.neo4j/lib"
+	touch $@
+
+spacy-model: .spacy/.complete
+
+.spacy/.complete:
+	@command -v micromamba >/dev/null || { echo "This needs micromamba." >&2; exit 2; }
+	rm -rf .spacy
+	micromamba create --yes --quiet --no-deps --prefix "$(CURDIR)/.spacy" \
+		--override-channels --channel conda-forge spacy-model-en_core_web_sm=3.8
 	touch $@
 
 $(BIN)/python:

@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -22,6 +23,10 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# Read before `pytest_configure` clears the environment. `make spacy-model` fills the folder.
+SPACY_MODEL = os.environ.get("REQGRAPH_SPACY_MODEL") or next(
+    Path(__file__).parents[1].glob(".spacy/**/en_core_web_sm/en_core_web_sm-*"), None
+)
 REQUIREMENTS = """id,text
 R-1,The customer shall sign in with a password.
 R-2,The customer shall freeze a card.
@@ -90,6 +95,13 @@ def encoder():
         Encoder().vectors(["a text"])
     except MissingModelError as error:
         pytest.skip(str(error))
+
+
+@pytest.fixture
+def parser(monkeypatch):
+    if not SPACY_MODEL:
+        pytest.skip("spaCy's model is missing: run `make spacy-model`, or set REQGRAPH_SPACY_MODEL")
+    monkeypatch.setenv("REQGRAPH_SPACY_MODEL", str(SPACY_MODEL))
 
 
 @pytest.fixture

@@ -32,6 +32,7 @@ def table(rows=ROWS, header=("project", "text", "class")):
 
 
 def need_the_extra():
-    for name in ("matplotlib", "simplemma", "sklearn", "skops", "torch", "transformers"):
+    names = "gensim matplotlib pyswarms simplemma sklearn skops spacy stanza torch transformers"
+    for name in names.split():
         if find_spec(name) is None:
             pytest.skip(f"{name} is missing: install reqgraph[train]", allow_module_level=True)

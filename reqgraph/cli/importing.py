@@ -9,6 +9,7 @@ import typer
 from reqgraph.cli.app import Json, app, assignments, open_project
 from reqgraph.cli.details import print_links, print_problems
 from reqgraph.cli.output import count, print_json, progress_bars, say
+from reqgraph.cli.pairs import Base, Epochs, Lexicon, Loss, Pairs
 
 if TYPE_CHECKING:
     from reqgraph.project.analysis import Analysis
@@ -110,17 +111,28 @@ def analyze(
         typer.Option(metavar="S,...", help="classify, reviews, trace, refine, conflict, depend"),
     ] = "",
     method: Annotated[
-        str | None, typer.Option(help="For trace: rank (the default) or lsi.")
+        str | None,
+        typer.Option(help="rank (the default); lsi for trace; stacking or bert for depend."),
     ] = None,
     topics: Annotated[
         int | None, typer.Option(help="The number of LSI topics.  [default: 6]")
     ] = None,
+    pairs: Pairs = None,
+    lexicon: Lexicon = None,
+    base: Base = None,
+    epochs: Epochs = None,
+    loss: Loss = None,
     as_json: Json = False,
 ) -> None:
     """Label, mine reviews and propose links, learning from the decisions so far."""
+    learning = {"pairs": pairs, "lexicon": lexicon, "base": base, "epochs": epochs, "loss": loss}
     with progress_bars() as progress:
         analyses = open_project(context).analyze(
-            *only.replace(",", " ").split(), method=method, topics=topics, progress=progress
+            *only.replace(",", " ").split(),
+            method=method,
+            topics=topics,
+            progress=progress,
+            **learning,
         )
     if as_json:
         print_json(analyses)

@@ -7,6 +7,8 @@ import typer
 
 from reqgraph.cli.app import Json, app, open_project
 from reqgraph.cli.output import count, print_json, print_table, progress_bars, say
+from reqgraph.cli.pairs import Base, Epochs, Lexicon, Loss, print_pairs
+from reqgraph.errors import ReqgraphError
 
 if TYPE_CHECKING:
     from reqgraph.project.training import Evaluation
@@ -26,19 +28,13 @@ Models = Annotated[
         metavar="A,B",
         show_default=False,
         help="Of encoder, logistic, svc, multinomial-nb, gaussian-nb, bernoulli-nb, knn, tree, "
-        "forest, cnn, lstm, bert.  [default: all but bert]",
+        "forest, cnn, lstm, bert.  [default: all but bert]  For depend, of rank, stacking-single, "
+        "stacking, bert-text, bert-context, bert.  [default: all]",
     ),
 ]
 Folds = Annotated[int, typer.Option(metavar="N", help="How many folds.")]
 Split = Annotated[
     Literal["grouped", "random"], typer.Option(help="Test on unseen groups, or on any rows.")
-]
-Base = Annotated[
-    str | None,
-    typer.Option(metavar="NAME-OR-FOLDER", help="What bert starts from.  [default: DistilBERT]"),
-]
-Epochs = Annotated[
-    int | None, typer.Option(metavar="N", help="For cnn, lstm and bert.  [default: 8]")
 ]
 StopWords = Annotated[
     bool, typer.Option("--keep-stop-words", help="Let TF-IDF, cnn and lstm see when, if, not.")
@@ -49,8 +45,10 @@ Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Draw pictures int
 @app.command()
 def evaluate(
     context: typer.Context,
-    table: Annotated[Path, typer.Argument(help=TABLE)],
-    task: Annotated[str | None, typer.Option(help=f"{TASKS} Else labels stay as written.")] = None,
+    table: Annotated[Path | None, typer.Argument(help=TABLE)] = None,
+    task: Annotated[
+        str | None, typer.Option(help=f"{TASKS} depend for pairs. Else labels stay as written.")
+    ] = None,
     text: Text = None,
     label: Label = None,
     group: Group = None,
@@ -61,12 +59,22 @@ def evaluate(
     epochs: Epochs = None,
     keep_stop_words: StopWords = False,
     out: Out = None,
+    lexicon: Lexicon = None,
+    loss: Loss = None,
     as_json: Json = False,
 ) -> None:
-    """Compare classifiers on a labelled table."""
+    """Compare classifiers on a labelled table, or the methods that find dependencies."""
+    project, options = open_project(context), _options(context)
+    if task == "depend":  # it always reports both splits
+        options |= {"task": None, "split": None, "keep_stop_words": keep_stop_words or None}
+        with progress_bars() as progress:
+            compared = project.evaluate_pairs(table, progress=progress, **options)
+        return (print_json if as_json else print_pairs)(compared)
+    if options.pop("lexicon") or options.pop("loss") or not table:
+        raise ReqgraphError("Without --task depend, give a table, and no --lexicon or --loss.")
     with progress_bars() as progress:
-        found = open_project(context).evaluate(table, progress=progress, **_options(context))
-    (print_json if as_json else _print)(found)
+        found = project.evaluate(table, progress=progress, **options)
+    return (print_json if as_json else _print)(found)
 
 
 @app.command()

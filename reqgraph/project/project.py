@@ -31,6 +31,7 @@ from reqgraph.project.files import write_whole
 from reqgraph.project.importing import ImportReport, import_sources, retire_source
 from reqgraph.project.labels import label_links
 from reqgraph.project.needs import Change, Need, list_changes, list_needs
+from reqgraph.project.pairs import PairEvaluation, evaluate_pairs, learning_of
 from reqgraph.project.querying import answer, as_stored
 from reqgraph.project.records import (
     ItemDetail,
@@ -146,14 +147,14 @@ class Project:
         method: str | None = None,
         topics: int | None = None,
         progress: Progress = silent,
+        **learning: Any,
     ) -> list[Analysis]:
-        """Run the named services, or all of them."""
+        """Run the named services, or all of them. `learning` is for `stacking` and `bert`."""
         if topics is not None and (method != "lsi" or topics < 1):
             raise ReqgraphError("--topics is a number of 1 or more, for --method lsi.")
+        options = Options(topics, self.folder, bool(only), learning_of([method or ""], **learning))
         return [
-            run_service(
-                self._store, service, its_method, Options(topics, self.folder, bool(only)), progress
-            )
+            run_service(self._store, service, its_method, options, progress)
             for service, its_method in choose(only, method)
         ]
 
@@ -305,6 +306,10 @@ class Project:
         from reqgraph.project import training
 
         return training.evaluate(Path(table), training.Options(**options))
+
+    def evaluate_pairs(self, table: Location | None = None, **options: Any) -> PairEvaluation:
+        """Compare the methods for dependencies, on the project's links or on a table of pairs."""
+        return evaluate_pairs(self._store, self.folder, Path(table) if table else None, **options)
 
     def train(self, table: Location | None = None, *, task: str, **options: Any) -> "Training":
         """Compare them and save the best. `adopt` puts it to use, and `reset` the shipped one."""

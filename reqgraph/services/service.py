@@ -1,6 +1,6 @@
 """What a service declares, and the services that `analyze` runs."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import NamedTuple
@@ -10,12 +10,33 @@ from reqgraph.ontology.batch import Batch
 from reqgraph.progress import Progress
 
 
+class PairRow(NamedTuple):
+    """`first` and `second` are texts or keys."""
+
+    where: str
+    first: str
+    second: str
+    label: str
+
+
+class Learning(NamedTuple):
+    """For `stacking` and `bert`. `pairs` and `skipped` are a table's rows; `lexicon` is a text."""
+
+    pairs: Sequence[PairRow] | None = None
+    skipped: Sequence[tuple[str, str]] = ()
+    lexicon: str = ""
+    base: str | None = None
+    epochs: int | None = None
+    loss: str = "weighted"
+
+
 class Options(NamedTuple):
     """`folder` is the project's. `named`: the user asked for this service, not for all."""
 
     topics: int | None = None
     folder: Path | None = None
     named: bool = False
+    learning: Learning = Learning()
 
 
 Method = Callable[[Graph, Options, Progress], Batch]

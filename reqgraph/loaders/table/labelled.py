@@ -18,6 +18,7 @@ class LabelledRow(NamedTuple):
     label: str
     group: str = ""
     type: str = ""
+    other: str = ""
 
 
 class Labelled(NamedTuple):
@@ -33,7 +34,7 @@ def read_labelled(path: Path, task: str | None, named: Mapping[str, str]) -> Lab
     """`named` has the user's headings for any of text, label and group."""
     wanted = _usual(task) | {field: [heading] for field, heading in named.items()}
     wanted = {field: wanted[field] for field in (*named, *wanted)}  # the user's choose first
-    needed = {"text", "label", *named}
+    needed = {"text", "label", *named, *wanted.keys() & {"other"}}
 
     def places(cells: list[str]) -> dict[str, int]:
         free, found = dict(enumerate(map(fold, cells))), {}
@@ -51,6 +52,8 @@ def read_labelled(path: Path, task: str | None, named: Mapping[str, str]) -> Lab
     sheet, header = max(tops, key=lambda top: len(needed & places(top[1].cells).keys()))
     fields = places(header.cells)
     for field in sorted(needed - fields.keys(), reverse=True):
+        if task == "depend":
+            raise ReqgraphError(f"{path} needs the columns source, target and relation.")
         what = f"with a usual name for the {field}; name one with"
         what = f"{named[field]} for" if field in named else what
         choice = suggest(named.get(field, ""), filter(None, header.cells))
@@ -73,6 +76,8 @@ def read_labelled(path: Path, task: str | None, named: Mapping[str, str]) -> Lab
 
 
 def _usual(task: str | None) -> dict[str, list[str]]:
+    if task == "depend":
+        return dict(NAMES["pairs"])
     tasks, texts = NAMES["tasks"], [ALIASES[kind]["text"] for kind in ("requirements", "reviews")]
     first, second = reversed(texts) if task == "review-intent" else texts
     labels = [*tasks.get(task, ()), *NAMES["label"]]

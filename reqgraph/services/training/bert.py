@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -35,27 +36,12 @@ class _Logits(nn.Module):
 class Bert:
     def __init__(self, name: str, settings: Settings) -> None:
         self._settings = settings
-        for switch in ("HF_HUB_DISABLE_TELEMETRY", "DISABLE_SAFETENSORS_CONVERSION"):
-            os.environ.setdefault(switch, "1")
-        import huggingface_hub
-        import transformers
-
-        self._transformers: Any = transformers
-        self._transformers.logging.set_verbosity(transformers.logging.CRITICAL)
-        self._transformers.logging.disable_progress_bar()
-        huggingface_hub.logging.set_verbosity(transformers.logging.CRITICAL)
+        if not find_spec("transformers"):  # fail before any work
+            raise ImportError("No module named 'transformers'")
 
     @seeded()
     def fit(self, texts: Sequence[str], labels: Sequence[str], watch: Watch | None = None) -> None:
-        base = self._settings.base or BASE
-        try:
-            self._open(base, tuple(sorted(set(labels))))
-        except Exception as error:  # of the hub's HTTP library, of safetensors, of transformers
-            raise MissingModelError(
-                f"The base model {base} cannot be had: {str(error).partition(chr(10))[0]}\n"
-                "Give --base the name of a BERT-family model on Hugging Face, or a folder with "
-                "its config.json, tokenizer and model.safetensors."
-            ) from error
+        self._open(self._settings.base or BASE, tuple(sorted(set(labels))))
         body = self._model.base_model
         head = [p for part in self._model.children() if part is not body for p in part.parameters()]
         rate = RATE * 768 / self._model.config.hidden_size
@@ -64,7 +50,7 @@ class Bert:
             fused=True,
         )
         epochs = self._settings.epochs or EPOCHS
-        regime = Regime(optimizer, epochs, batch=16, steps=16, balanced=True, rate=_warm_then_cool)
+        regime = Regime(optimizer, epochs, batch=16, steps=16, balanced=True, rate=warm_then_cool)
         descend(_Logits(self._model), self._rows(texts), labels, regime, watch)
 
     def chances(self, texts: Sequence[str]) -> Array:
@@ -78,25 +64,14 @@ class Bert:
         self._open(str(folder), classes)
 
     def _open(self, base: str, classes: tuple[str, ...]) -> None:
-        """Only safetensors are read, and no code that comes with a model is run."""
         self.classes = classes
-        self._model = self._transformers.AutoModelForSequenceClassification.from_pretrained(
+        self._model, self._tokenizer = open_base(
             base,
+            "AutoModelForSequenceClassification",
             id2label=dict(enumerate(classes)),
             label2id={name: number for number, name in enumerate(classes)},
             ignore_mismatched_sizes=True,
-            dtype=torch.float32,
-            use_safetensors=True,
-            trust_remote_code=False,
-        ).to(torch.accelerator.current_accelerator(check_available=True) or "cpu")
-        self._tokenizer = self._transformers.AutoTokenizer.from_pretrained(
-            base, trust_remote_code=False
         )
-        if self._model.config.pad_token_id is None:
-            raise ValueError("it has no padding token.")
-        # With no tokenizer in a folder, transformers makes one that knows no words.
-        if len(self._tokenizer) <= len(self._tokenizer.all_special_ids):
-            raise ValueError("it has no tokenizer.")
 
     def _rows(self, texts: Sequence[str]) -> Rows:
         longest = min(TOKENS, self._tokenizer.model_max_length)
@@ -104,5 +79,34 @@ class Bert:
         return rows
 
 
-def _warm_then_cool(done: float) -> float:
+def open_base(base: str, kind: str, **head: Any) -> tuple[Any, Any]:
+    """A model and its tokenizer. Only safetensors are read, and none of its code is run."""
+    for switch in ("HF_HUB_DISABLE_TELEMETRY", "DISABLE_SAFETENSORS_CONVERSION"):
+        os.environ.setdefault(switch, "1")
+    import huggingface_hub
+    import transformers
+
+    transformers.logging.set_verbosity(transformers.logging.CRITICAL)
+    transformers.logging.disable_progress_bar()
+    huggingface_hub.logging.set_verbosity(transformers.logging.CRITICAL)
+    try:
+        model = getattr(transformers, kind).from_pretrained(
+            base, dtype=torch.float32, use_safetensors=True, trust_remote_code=False, **head
+        )
+        tokenizer = transformers.AutoTokenizer.from_pretrained(base, trust_remote_code=False)
+        if model.config.pad_token_id is None:
+            raise ValueError("it has no padding token.")
+        # With no tokenizer in a folder, transformers makes one that knows no words.
+        if len(tokenizer) <= len(tokenizer.all_special_ids):
+            raise ValueError("it has no tokenizer.")
+    except Exception as error:  # of the hub's HTTP library, of safetensors, of transformers
+        raise MissingModelError(
+            f"The base model {base} cannot be had: {str(error).partition(chr(10))[0]}\n"
+            "Give --base the name of a BERT-family model on Hugging Face, or a folder with "
+            "its config.json, tokenizer and model.safetensors."
+        ) from error
+    return model.to(torch.accelerator.current_accelerator(check_available=True) or "cpu"), tokenizer
+
+
+def warm_then_cool(done: float) -> float:
     return max(0, min(done / WARM_UP, (1 - done) / (1 - WARM_UP)))

@@ -24,6 +24,7 @@ class Regime(NamedTuple):
     """Batches shrink below `batch` to give an epoch `steps`, or a small table would stay unlearned.
 
     `rate` maps the share of the training that is done to a factor of the learning rate.
+    `focus` is the exponent of focal loss, which makes little of the examples that are learnt.
     """
 
     optimizer: torch.optim.Optimizer
@@ -32,6 +33,7 @@ class Regime(NamedTuple):
     steps: int
     balanced: bool = False
     rate: Callable[[float], float] = lambda done: 1.0
+    focus: float = 0.0
 
 
 @contextmanager
@@ -62,9 +64,11 @@ def descend(
             logits = _logits(network, [rows[at] for at in batch])
             wanted = torch.tensor(numbers[batch], device=device)
             # The built-in mean divides by the batch's weights, which undoes them in a small batch.
-            loss = nn.functional.cross_entropy(logits, wanted, weight, reduction="none").mean()
+            loss = nn.functional.cross_entropy(logits, wanted, weight, reduction="none")
+            if regime.focus:
+                loss = loss * (1 - logits.softmax(dim=1)[range(len(batch)), wanted]) ** regime.focus
             regime.optimizer.zero_grad()
-            torch.autograd.backward(loss)
+            torch.autograd.backward(loss.mean())
             nn.utils.clip_grad_norm_(network.parameters(), 1.0)
             regime.optimizer.step()
             schedule.step()

@@ -1,0 +1,1 @@
+"""The papers' trained methods for dependencies: stacking and bert."""
