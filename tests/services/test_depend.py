@@ -183,3 +183,61 @@ def test_refines_needs_another_source(project, write):
         project.import_(write("low.csv", table(LOW)), refines="hihg.csv")
     with pytest.raises(ReqgraphError, match="cannot refine itself"):
         project.import_(write("high.csv", table(HIGH)), refines="high.csv")
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("It is required by K-1", {("K-1", "requires", "K-3")}),
+        ("It is triggered by K-1", {("K-1", "triggers", "K-3")}),
+        ("It is used by K-1", {("K-1", "calls", "K-3")}),
+        ("Blocks K-1 and K-2", {("K-1", "requires", "K-3"), ("K-2", "requires", "K-3")}),
+        ("It does not depend on K-1", set()),
+        ("It conflicts with K-1", set()),
+        ("It supersedes K-1", set()),
+        ("It is the #7 wish, as in requirement 7 of ISO 9241", set()),
+    ],
+)
+def test_the_words_before_a_key_give_the_direction(project, write, words, expected):
+    texts = {"K-1": "The bell shall ring.", "K-2": "The fan shall turn.", "7": "It shall hum."}
+    project.import_(write("r.csv", table(texts | {"K-3": f"The lamp shall glow. {words}."})))
+    project.analyze("depend")
+    assert proposed(project).keys() == expected
+
+
+def test_a_named_key_comes_before_a_likeness(project, write):
+    form = "The kiosk shall print the daily sales report for the shop{}."
+    texts = {"K-1": form.format(""), "K-2": form.format(" twice, which requires K-1")}
+    project.import_(write("r.csv", table(texts)))
+    project.analyze("conflict", "depend")
+    assert proposed(project).keys() == {("K-2", "requires", "K-1")}
+
+
+def test_a_lower_requirement_refines_the_one_that_it_names(project, write):
+    project.import_(write("high.csv", table(HIGH)))
+    low = LOW | {"L-6": "Ducts shall be of steel, to satisfy H-3."}
+    project.import_(write("low.csv", table(low)), refines="high.csv")
+    project.analyze("refine")
+    assert "to satisfy H-3" in proposed(project)["L-6", "refines", "H-3"].evidence
+
+
+def test_a_copy_on_the_lower_level_is_proposed_once(project, write):
+    project.import_(write("high.csv", table(HIGH)))
+    project.import_(write("low.csv", table({"L-1": HIGH["H-2"]})), refines="high.csv")
+    project.analyze("refine", "conflict", "depend")
+    assert proposed(project).keys() == {("L-1", "refines", "H-2")}
+    project.reject(proposed(project)["L-1", "refines", "H-2"].id)
+    project.analyze("refine", "conflict", "depend")
+    assert not proposed(project)
+
+
+def test_a_review_with_a_crowd_of_requirements_ties_none_of_them(project, write):
+    texts = {f"R-{n}": f"The app shall show page {n}." for n in range(60)}
+    links = "".join(f"{key},derivedFrom,v\n" for key in texts)
+    project.import_(
+        write("r.csv", table(texts)),
+        write("v.csv", "reviewId,content\nv,More please"),
+        write("l.csv", "source,relation,target\n" + links),
+    )
+    project.analyze("depend")
+    assert not proposed(project)

@@ -13,6 +13,7 @@ from reqgraph.progress import Progress
 from reqgraph.services.conflict.clashes import Finding, clash
 from reqgraph.services.conflict.items import Item, closeness, read_items, shortlist
 from reqgraph.services.conflict.likeness import likeness
+from reqgraph.services.depend.cues import mentions
 from reqgraph.services.service import CONFLICT, Options
 
 # Each rule's share of right proposals in docs/conflicts.md, lowered where the pairs were made up.
@@ -48,6 +49,11 @@ def propose(graph: Graph, options: Options, progress: Progress) -> Batch:
     conflicts, duplicates = _judge(items, derived)
     progress(step, 2, 3)
     chances = _chances(links)
+    # `refine` and `depend` speak for these pairs.
+    refining = graph.links(relations=["refines"], statuses=["proposed", "rejected"])
+    linked = {frozenset((link.source, link.target)) for link in (*facts, *refining)}
+    linked |= {frozenset(nodes[at].uri for at in cue[:2]) for cue in mentions(nodes)}
+    duplicates = [d for d in duplicates if frozenset((d[0].uri, d[1].uri)) not in linked]
     found = {"conflictsWith": conflicts, "similarTo": list(_spanning(duplicates, facts, nodes))}
     claims = [
         Claim(one.uri, relation, other.uri, _evidence(one, other, finding), chances[finding.rule])
@@ -92,22 +98,23 @@ def _copies(nodes: list[Node]) -> Iterator[Found]:
 
 
 def _spanning(duplicates: list[Found], facts: list[Link], nodes: list[Node]) -> Iterator[Found]:
-    """Only as many links as join each group of duplicates, and none where people made one."""
-    linked = {frozenset((link.source, link.target)) for link in facts}
+    """Only as many links as join each group of duplicates."""
     groups = DisjointSet(node.uri for node in nodes)
     for link in facts:
         if link.relation == "similarTo" and link.source in groups and link.target in groups:
             groups.merge(link.source, link.target)
     for one, other, finding in duplicates:
-        if frozenset((one.uri, other.uri)) not in linked and groups.merge(one.uri, other.uri):
+        if groups.merge(one.uri, other.uri):
             yield one, other, finding
 
 
 def _evidence(one: Node, other: Node, finding: Finding) -> str:
     """It starts with the rule's name, by which `_chances` knows a decided proposal."""
+    repeated = one.id == other.id and one.source != other.source
+    ours, theirs = (f"{n.source}:" * repeated + n.id for n in (one, other))
     if finding.first == finding.second:
-        return f"{finding.rule}: {one.id} and {other.id} have the same words"
-    return f"{finding.rule}: {one.id} has {finding.first}; {other.id} has {finding.second}"
+        return f"{finding.rule}: {ours} and {theirs} have the same words"
+    return f"{finding.rule}: {ours} has {finding.first}; {theirs} has {finding.second}"
 
 
 def _chances(links: Iterable[Link]) -> dict[str, float]:

@@ -12,6 +12,7 @@ from reqgraph.kg.links import Link
 from reqgraph.ontology.batch import Node, meaning_digest
 from reqgraph.services.conflict.demands import Demand, demands
 from reqgraph.services.conflict.lexicon import Terms, terms
+from reqgraph.services.depend.context import CROWD
 from reqgraph.services.ranking.pairs import Pairs, nearest
 from reqgraph.services.statement.sentences import MODAL, STORY, sentences
 from reqgraph.services.text.vectors import Array, Matrix, Vocabulary, rarity, unit
@@ -76,7 +77,8 @@ def _of_one_review(items: Sequence[Item], links: Iterable[Link]) -> Iterator[tup
         if link.source in places:
             drawn[link.target].add(places[link.source])
     for group in drawn.values():
-        yield from combinations(group, 2)
+        if len(group) <= CROWD:
+            yield from combinations(group, 2)
 
 
 def closeness(items: Sequence[Item], pairs: Array) -> tuple[Array, Array]:

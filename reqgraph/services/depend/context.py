@@ -1,6 +1,6 @@
 """What the graph knows of a pair of requirements besides their words."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import product
@@ -15,6 +15,8 @@ from reqgraph.services.ranking.pairs import Pairs
 from reqgraph.services.text.vectors import Array, Vocabulary
 
 LABELS = ("intent", "type", "quality")
+# A review with more requirements than this ties no two of them, and its pairs grow as a square.
+CROWD = 50
 
 
 class Context:
@@ -52,7 +54,8 @@ class Context:
         self._outline = values("isPartOf", guessed=False)
         self.features = targets("refersTo")
         reviews = targets("derivedFrom")
-        asked = [reviews.get(at, []) for at in range(len(nodes))]
+        drawn = Counter(review for found in reviews.values() for review in found)
+        asked = [[r for r in reviews.get(at, []) if drawn[r] <= CROWD] for at in range(len(nodes))]
         counts = Vocabulary(asked).counts(asked)
         self.together = (counts @ counts.T).sign()
         self._parents: dict[str, list[str]] = defaultdict(list)

@@ -28,8 +28,11 @@ UMBRELLA = re.compile(_WORDS["umbrella"], re.I | re.X)
 MENTIONS = {name: re.compile(text, re.I | re.X) for name, text in _WORDS["mentions"].items()}
 MEANS = re.compile(r"(?i)\b(?:by|after|first)\s+(\w+ing\b[^,.;]{0,80})")
 KEY = re.compile(
-    r"(?<![\w-])(?:#\d+|[^\W\d][\w.-]*\d\w?)|(?i:(?:requirement|story|issue|bug)\s+)(\d[\d.]*\d|\d)"
+    r"(?<![\w-])(?:(?<!the )#\d+|[^\W\d][\w.-]*\d\w?)"
+    r"|(?i:(?:requirement|story|issue|bug)\s+)(\d[\d.]*\d|\d)"
 )
+LISTED = re.compile(r",? ?(?:and |or |& )?")
+FOREIGN = re.compile(r" of (?:the )?[A-Z]{2}")  # "requirement 2 of ISO 9241"
 WORD = re.compile(r"[^\W\d_]+|[,;:()]")
 VERBS = re.compile(r"(?:\w+, |\w+ (?=and |or )){0,6}(?:and|or) \w+ ")
 MOVED = re.compile(r"^ (?:in)?to (?!the (?:system|database|app))")  # so it was there before
@@ -67,7 +70,7 @@ class _Act(NamedTuple):
 def find_cues(nodes: Sequence[Node]) -> Iterator[Cue]:
     """The surest kinds first."""
     acts = [_act(node.text("text")) for node in nodes]
-    yield from _mentions(nodes)
+    yield from mentions(nodes)
     yield from _outcomes(nodes, acts)
     yield from _things(nodes, acts)
 
@@ -115,22 +118,27 @@ def _tells(stem: str) -> bool:
     return stem.isalpha() and stem not in FUNCTION
 
 
-def _mentions(nodes: Sequence[Node]) -> Iterator[Cue]:
+def mentions(nodes: Sequence[Node]) -> Iterator[Cue]:
     places = defaultdict(list)
     for at, node in enumerate(nodes):
         places[node.id].append(at)
     for at, node in enumerate(nodes):
-        text = f"{wording(node)}\n{node.text('rationale')}"
+        text, end = f"{wording(node)}\n{node.text('rationale')}", 0
         for match in KEY.finditer(text):
+            # In "needs A, B and C" the words before the first key speak for all.
+            if not (end and LISTED.fullmatch(text, end, match.start())):
+                before, first = text[max(0, match.start() - 60) : match.start()], match.start()
+            end = match.end()
             found = places.get(match[1] or match[0].lstrip("#"), [])
             found = [other for other in found[:50] if nodes[other].source == node.source] or found
-            if len(found) == 1 and found != [at]:
-                before = text[max(0, match.start() - 60) : match.start()]
-                relation = next(
-                    (r for r, cue in MENTIONS.items() if cue.search(before)), "dependsOn"
-                )
-                quote = " ".join([*before.split()[-4:], match[0]])
-                yield Cue(at, found[0], relation, "names it", 1, f'{node.id} says "{quote}"')
+            if len(found) != 1 or found == [at] or (match[1] and FOREIGN.match(text, end)):
+                continue
+            kind = next((k for k, cue in MENTIONS.items() if cue.search(before)), "dependsOn")
+            if kind != "none":
+                relation, turned, _ = kind.partition("_it")
+                ends = (found[0], at) if turned else (at, found[0])
+                quote = " ".join([*before.split()[-4:], text[first:end][:120]])
+                yield Cue(*ends, relation, "names it", 1, f'{node.id} says "{quote}"')
 
 
 def _outcomes(nodes: Sequence[Node], acts: Sequence[_Act]) -> Iterator[Cue]:

@@ -121,7 +121,7 @@ def _explain(
         kinds.append(relations[nodes[voter].uri, nodes[column].uri])
         count = int(found.dependants[column])
         others = f", as do {count - 1:,} others" * (count > 2)
-        alike = f"{nodes[voter].id}, which is like {nodes[row].id},"
+        alike = f"{nodes[voter].id}, which is like or near {nodes[row].id},"
         reasons.append(f"{alike} {kinds[-1]} {nodes[column].id}{others}")
     if found.umbrellas[row]:
         kinds.append("requires")

@@ -10,6 +10,7 @@ from reqgraph.kg.links import FACTS, Link
 from reqgraph.kg.store import Graph, schema_of
 from reqgraph.ontology.batch import Batch, Claim, Node, file_order
 from reqgraph.progress import Progress
+from reqgraph.services.depend.cues import mentions
 from reqgraph.services.depend.likeness import Likeness
 from reqgraph.services.depend.refining import candidates
 from reqgraph.services.ranking.labels import read_labels
@@ -19,6 +20,8 @@ from reqgraph.services.service import Options
 
 WEIGHTS = Path(__file__).with_name("refine.json")
 TELLING_LINKS = 3  # from one document to another, which show that it refines the other
+SURE = 0.8  # by judgement: about what `depend` gives a key that is named
+COPY = 0.95  # a cosine of words that leaves room for one small change
 
 
 def propose(graph: Graph, options: Options, progress: Progress) -> Batch:
@@ -31,7 +34,9 @@ def propose(graph: Graph, options: Options, progress: Progress) -> Batch:
     for done, (low, high) in enumerate(levels):
         progress("Ranking refinements", done, len(levels))
         likeness = Likeness([*low, *high], options, progress)
-        batch.links += _claims(likeness, low, high, links)
+        claims = [*_claims(likeness, low, high, links), *_named(low, high)]
+        claims.sort(key=lambda claim: claim.score or 0)
+        batch.links += {(claim.source, claim.target): claim for claim in claims}.values()
         batch.notes = likeness.notes
         progress("Ranking refinements", done + 1, len(levels))
     return batch
@@ -65,6 +70,14 @@ def _levels(
             yield low, [node for document in higher for node in documents[document]]
 
 
+def _named(low: Sequence[Node], high: Sequence[Node]) -> Iterator[Claim]:
+    nodes = [*low, *high]
+    for cue in mentions(nodes):
+        lower, higher = sorted(cue[:2])
+        if lower < len(low) <= higher:
+            yield Claim(nodes[lower].uri, "refines", nodes[higher].uri, cue.evidence, SURE)
+
+
 def _claims(
     likeness: Likeness, low: Sequence[Node], high: Sequence[Node], links: Sequence[Link]
 ) -> Iterator[Claim]:
@@ -74,12 +87,16 @@ def _claims(
     if not len(found.pairs.rows):
         return
     ranking = rank(found, labels, load_model(WEIGHTS))
-    for at in np.flatnonzero(ranking.proposed):
+    best = found.features["share of the lower's best"] > 0.999
+    # The weights know few copies, and in a short document rank them below looser matches.
+    copied = best & (found.features["words"] >= COPY)
+    chances = np.maximum(ranking.chances, SURE * copied)
+    for at in np.flatnonzero(ranking.proposed | copied):
         row, column = int(found.pairs.rows[at]), int(found.pairs.columns[at])
         reasons = [likeness.shared(row, len(low) + column) or "their wording is close in meaning"]
-        if found.features["share of the lower's best"][at] > 0.999:
-            reasons.append(f"no other higher requirement is as close to {low[row].id}")
+        if best[at]:
+            reasons.append(f"no other higher requirement is closer to {low[row].id}")
         if (voter := best_voter(found.voters, labels, row, column)) is not None:
             reasons.append(f"the similar {low[voter].id} refines it")
-        score = min(round(float(ranking.chances[at]), 3), 0.999)
+        score = min(round(float(chances[at]), 3), 0.999)
         yield Claim(low[row].uri, "refines", high[column].uri, "; ".join(reasons), score)
