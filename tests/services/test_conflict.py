@@ -191,3 +191,46 @@ def test_a_strict_bound_excludes_its_own_value(bound, clashes):
 def test_faster_is_more_speed_but_less_time():
     assert rule_for("The cart shall go faster than 9 m/s.", "The cart shall go at most 2 m/s.")
     assert not rule_for("The cart shall stop faster than 9 s.", "The cart shall stop within 2 s.")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "clashes"),
+    [
+        ("The app shall store the PIN.", "Under no circumstances shall the app store the PIN.", 1),
+        ("At no time shall passwords be logged.", "Passwords shall be logged.", 1),
+        ("On motion, it shall turn on the lamp.", "On motion, it shall turn the lamp off.", 1),
+        ("No user may edit a closed ticket.", "Agents may edit a closed ticket.", 1),
+        ("No user may read the key.", "The system shall read the key.", 0),
+        ("Users shall not delete logs.", "The system shall delete logs.", 0),
+        ("The maximum load shall be 4 kg.", "The minimum load shall be 12 lb.", 1),
+        ("The maximum load shall be 4 kg.", "The minimum load shall be 2 lb.", 0),
+        ("The noise shall stay under 40 dB.", "The noise must be 55 dB or more.", 1),
+        ("The pressure shall be below 2 bar.", "The pressure shall be above 100 psi.", 1),
+        ("The fan shall run at 110 V.", "The fan shall also run at 230 V.", 0),
+        (
+            "The tool shall add files to be scanned.",
+            "The tool shall delete files to be scanned.",
+            0,
+        ),
+    ],
+)
+def test_less_usual_wordings(first, second, clashes):
+    assert bool(rule_for(first, second)) == clashes
+
+
+def test_a_story_is_quoted_by_its_wish(analyse):
+    form = (
+        "As a guard, I want the gate to be {} at night so that we can all sleep until the morning."
+    )
+    [link] = analyse(form.format("locked"), form.format("unlocked"))
+    assert "be locked" in link.evidence and "be unlocked" in link.evidence
+
+
+def test_a_ban_is_no_duplicate_of_a_duty(analyse):
+    assert not analyse("The safe shall not store keys in plain text.", "The safe shall store keys.")
+
+
+def test_a_repeated_key_is_named_with_its_source(project, write):
+    for name in ("a", "b"):
+        project.import_(write(f"{name}.csv", f"id,text\n1,{SHORT}"), source=name)
+    assert "a:1 and b:1" in proposals(project)[0].evidence

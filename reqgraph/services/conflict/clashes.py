@@ -13,10 +13,12 @@ from reqgraph.services.conflict.lexicon import (
     opposed,
     terms,
 )
-from reqgraph.services.statement.parts import main_modal
+from reqgraph.services.statement.parts import PURPOSE, main_modal
+from reqgraph.services.statement.words import rx
 
 EXTRA_TERMS = 3  # a sentence with more terms of its own is mostly about something else
 QUOTED_WORDS, SUBJECT_WORDS = 14, 3
+NO_USER = rx(r"no (?:users?|one|person) (?:shall|may|can|must|should|is)\b")  # bars every role
 
 
 class Finding(NamedTuple):
@@ -33,7 +35,7 @@ def clash(one: Demand, other: Demand) -> Finding | None:
         return None
     if swapped(one, other):
         return None
-    for rule in (_polarity, _opposite, _reserved, _limits, _value):
+    for rule in (_polarity, _opposite, _reserved, _limits, _extremes, _value):
         if found := rule(one, other, left, right):
             return found
         if found := rule(other, one, right, left):
@@ -60,8 +62,9 @@ def _alike(one: Demand, other: Demand) -> bool:
 
 def _response(demand: Demand) -> str:
     """Of a long sentence, the words around the modal."""
-    words, modal = demand.sentence.rstrip(".").split(), main_modal(demand.sentence)
-    at = len(demand.sentence[: modal.start()].split()) - SUBJECT_WORDS if modal else 0
+    sentence = PURPOSE.split(demand.sentence, 1)[0].rstrip("., ")
+    words, modal = sentence.split(), main_modal(sentence)
+    at = len(sentence[: modal.start()].split()) - SUBJECT_WORDS if modal else 0
     at = max(min(at, len(words) - QUOTED_WORDS), 0)
     return quoted(["…"] * (at > 0) + words[at:])
 
@@ -71,9 +74,14 @@ def quoted(words: list[str]) -> str:
 
 
 def _polarity(ban: Demand, other: Demand, banned: Terms, extra: Terms) -> Finding | None:
+    if other.optional and other.party and NO_USER.match(ban.sentence):
+        banned -= ban.party
     if not ban.negated or other.negated or banned or not _covers(ban, other):
         return None
     if ban.only or (other.excepted and extra) or not _values(ban) <= _values(other):
+        return None
+    # What people may not do, the product may still have to.
+    if ban.party and (ban.optional or "user" in ban.party) and not (other.party or other.optional):
         return None
     # A ban on storing passwords does not reach password hashes, nor a report of the storing.
     if extra and (ban.verb != other.verb or ban.target[-1:] != other.target[-1:] or "not" in extra):
@@ -127,12 +135,26 @@ def _limits(one: Demand, other: Demand, left: Terms, right: Terms) -> Finding | 
     if len(ours) != 1 or len(theirs) != 1 or not ours[0].misses(theirs[0]):
         return None
     exact = not (ours[0].one_sided or theirs[0].one_sided)
-    if exact and (not _alike(one, other) or one.verb in OFFERING):
+    added = "also" in f"{one.sentence} {other.sentence}".split()
+    if exact and (not _alike(one, other) or one.verb in OFFERING or added):
         return None
     if right - OFFERING and one.verb != other.verb:
         return None
     sides = (f'"{limit.words}" ({limit.value})' for limit in (*ours, *theirs))
     return Finding("different values" if exact else "ranges do not meet", *sides)
+
+
+def _extremes(one: Demand, other: Demand, left: Terms, right: Terms) -> Finding | None:
+    if left != {"maximum"} or right != {"minimum"} or not _alike(one, other):
+        return None
+    match one.limits, other.limits:
+        case [most], [least] if most.misses(least) and most.high <= least.low:
+            return Finding(
+                "ranges do not meet",
+                f'a maximum of "{most.words}" ({most.value})',
+                f'a minimum of "{least.words}" ({least.value})',
+            )
+    return None
 
 
 def _value(one: Demand, other: Demand, left: Terms, right: Terms) -> Finding | None:

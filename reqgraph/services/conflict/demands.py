@@ -14,7 +14,7 @@ from reqgraph.services.conflict.lexicon import (
 )
 from reqgraph.services.conflict.limits import Limit
 from reqgraph.services.statement import Condition, Statement
-from reqgraph.services.statement.parts import NEGATION, PURPOSE, Reading, read
+from reqgraph.services.statement.parts import NEGATION, NEVER, PURPOSE, Reading, read
 from reqgraph.services.statement.quantities import quantities
 from reqgraph.services.statement.sentences import LONGEST, MODAL, STORY, sentences
 from reqgraph.services.statement.words import PARTICIPLE, PREPOSITION, rx
@@ -61,6 +61,11 @@ PHRASE_END = rx(
     rf"[,;:(]|\s(?:{PREPOSITION}|(?:that|which|who|shall|must|may|can|should|is|are)\b)"
 )
 STATE = rx(r"\b(?:be|remain|stay) ([\w-]++(?: (?:un)?\w+ed\b)?)")
+BEING = ("", "be", "remain", "stay")
+PARTICLE = rx(
+    r"\b(turn|switch) (?!on\b|off\b)((?:[\w-]++ ){0,3}?[\w-]++) (on|off)"
+    rf"(?=[.,;]|$| (?:when|if|while|and)\b| {PREPOSITION})"
+)
 FROM, TO = (rx(rf"\b{word} (?:the |an? )?(\w++)") for word in ("from", "to"))
 PRESENT_PASSIVE = rx(rf"^[^,]*?\b(?:is|are) (?P<no>not |never )?(?P<verb>{PARTICIPLE})")
 DENIAL = rx(rf"{NEGATION.pattern}|\bno\b")
@@ -110,7 +115,7 @@ def _picks(limit: Limit, reading: Reading) -> bool:
     if limit.words in subject or f"{limit.words} before" in reading.sentence:
         return True
     before, found, _ = said.object.partition(limit.words)
-    governed = said.action in ("be", "") or term(said.action) in LEAVING or not terms(before)
+    governed = said.action in BEING or term(said.action) in LEAVING or not terms(before)
     return bool(found and (ATTRIBUTE.match(found) or (PICKING.match(found) and not governed)))
 
 
@@ -133,10 +138,11 @@ def _limits(reading: Reading, rest: str) -> tuple[list[Limit], dict[str, str], s
 
 
 def _demand(sentence: str, excepted: bool) -> Demand:
-    reading = read(sentence)
+    rest = PARTICLE.sub(r"\1 \3 \2", sentence)
+    reading = read(rest)
     said = reading.statement
     conditions = [c for c in said.conditions if not _is_delay(c, said)]
-    rest = sentence
+    rest = NEVER.sub("never", rest)
     for condition in conditions:
         rest = rest.replace(condition.text, " ", 1).replace(condition.keyword + " ", " ", 1)
     limits, picked, rest, negated = _limits(reading, PURPOSE.split(rest, 1)[0])
@@ -147,6 +153,8 @@ def _demand(sentence: str, excepted: bool) -> Demand:
     verb = term(said.action or "be")
     able = said.modality == "permission" or bool(ABILITY.search(rest))
     state = STATE.search(rest)
+    if state and not (reading.passive or said.action in BEING) and f"to {state[0]}" in rest:
+        state = None  # "add items to be estimated" leaves nothing estimated
     able |= bool(said.beneficiary and not (STORY.match(sentence) and (state or limits)))
     unmeant = terms(said.actor) & GENERIC
     if able or negated:

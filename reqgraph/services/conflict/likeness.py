@@ -62,15 +62,14 @@ def _equal(one: Demand, other: Demand) -> bool:
 
 
 def _apart(one: Demand, other: Demand) -> bool:
-    """Another trigger, actor, object or ability, or a rule and its exception."""
+    """Another trigger, actor, object or ability, or a ban beside a duty."""
     left, right = differences(one, other)
-    qualified = one.excepted or other.excepted or one.occasion != other.occasion
     return bool(
         _replaced(one.occasion, other.occasion)
         or (left & one.party and right & other.party)
         or (left & set(one.target[-1:]) and right & set(other.target[-1:]))
         or (one.verb in left and other.verb in right and (one.optional or other.optional))
-        or (one.negated != other.negated and (qualified or (left and right)))
+        or one.negated != other.negated
         or any(opposed(a, b) for a in left & one.outcome for b in right & other.outcome)
         or swapped(one, other)
     )

@@ -21,6 +21,7 @@ from reqgraph.services.statement.words import (
     PREPOSITION,
     VERBS,
     WORD,
+    any_of,
     base_form,
     rx,
     trim,
@@ -59,6 +60,8 @@ BARRED = rx("prohibited|forbidden")
 NOBODY = rx(
     r"(?:no(?! (?:more|less|fewer|later|\w+er than)\b)|nobody|none|nothing|neither)(?![\w-])"
 )
+NEVER = rx(r"^(?:never|(?:under|at|in|on) no (?:circumstances?|time|point|case|event|account))\b")
+INVERTED = rx(rf" ((?:{DETERMINER} )?+(?:[\w'’-]++ ){{0,3}}?[\w-]++) (?=be\b|{any_of(VERBS)})")
 ASIDE = rx(r" ?,([^,]++),")
 _ABILITY = r"(?:the|an?) (?:ability|capability|option|possibility|means|way)"
 _WHO = r"(?P<who>\S.{0,100}?)"
@@ -158,7 +161,10 @@ def read(text: str) -> Reading:
     elif modal := main_modal(sentence):
         modal_at = modal.start()
         opening, subject = leading(sentence[:modal_at])
-        said, passive = _respond(subject, sentence[modal.end() :])
+        words = sentence[modal.end() :]
+        if inverted := NEVER.fullmatch(subject) and INVERTED.match(words):
+            subject, words = inverted[1], f"never {words[inverted.end() :]}"
+        said, passive = _respond(subject, words)
         negated = said.negated != bool(NEGATION.search(modal[0]) or BARRED.search(modal[0]))
         modality = MODALITY[modal_key(modal[0])]
         said = said._replace(modal=modal[0], modality=modality, negated=negated)
