@@ -29,7 +29,8 @@ def choose(only: Iterable[str], method: str | None) -> list[tuple[Service, str]]
     for name in names:
         if name not in SERVICES:
             raise ReqgraphError(f"{name} is not a service. {suggest(name, SERVICES)}")
-    services = [SERVICES[name] for name in names]
+    # A service builds on those before it, so they keep their order however they are named.
+    services = [service for name, service in SERVICES.items() if name in names]
     methods = {name for service in services for name in service.methods}
     if method and method not in methods:
         raise ReqgraphError(f"{method} is not a method. {suggest(method, methods)}")

@@ -86,6 +86,15 @@ def with_higher(
         refines = named[0]
     if [file.source for file in files] == [refines]:
         raise ReqgraphError(f"{refines} cannot refine itself.")
+    lower = {file.source for file in files} - {refines}
+    above = refines
+    for _ in records:
+        above = records[above].text("higherSource") if above in records else None
+        if above in lower:
+            raise ReqgraphError(
+                f"{refines} already refines {above}, so {above} cannot refine it. "
+                f"To turn them round, first import {refines} with --refines ''."
+            )
 
     def higher(source: str) -> str:
         if refines is not None and source != refines:

@@ -185,6 +185,22 @@ def test_refines_needs_another_source(project, write):
         project.import_(write("high.csv", table(HIGH)), refines="high.csv")
 
 
+def test_sources_cannot_refine_in_a_circle(project, write):
+    high, low = write("high.csv", table(HIGH)), write("low.csv", table(LOW))
+    project.import_(high)
+    project.import_(low, refines="high.csv")
+    with pytest.raises(ReqgraphError, match=r"low\.csv already refines high\.csv"):
+        project.import_(high, refines="low.csv")
+    project.import_(low, refines="")
+    project.import_(high, refines="low.csv")
+
+
+def test_services_run_in_their_own_order(encoder, project, write):
+    project.import_(write("high.csv", table(HIGH)))
+    ran = project.analyze("depend", "conflict")
+    assert [analysis.service for analysis in ran] == ["conflict", "depend"]
+
+
 @pytest.mark.parametrize(
     ("words", "expected"),
     [
