@@ -87,9 +87,9 @@ def with_higher(
     if [file.source for file in files] == [refines]:
         raise ReqgraphError(f"{refines} cannot refine itself.")
     lower = {file.source for file in files} - {refines}
-    above = refines
+    above = refines or ""
     for _ in records:
-        above = records[above].text("higherSource") if above in records else None
+        above = records[above].text("higherSource") if above in records else ""
         if above in lower:
             raise ReqgraphError(
                 f"{refines} already refines {above}, so {above} cannot refine it. "
