@@ -16,6 +16,7 @@ for module in (
     "listing",
     "queue",
     "deciding",
+    "ontology",
     "querying",
     "matrix",
     "sharing",

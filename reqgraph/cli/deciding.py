@@ -11,8 +11,7 @@ from reqgraph.cli.output import print_json, say
 from reqgraph.errors import ReqgraphError
 
 if TYPE_CHECKING:
-    from reqgraph.project.needs import Change
-    from reqgraph.project.records import LinkRecord
+    from reqgraph.project.deciding import Decided
 
 Ids = Annotated[list[str], typer.Argument(metavar="ID...", help="Ids of links or changes.")]
 Note = Annotated[str, typer.Option(help="A reason to keep with the decision.")]
@@ -24,10 +23,17 @@ def approve(
     ids: Ids,
     note: Note = "",
     text: Annotated[str | None, typer.Option(help="Your wording for a new requirement.")] = None,
+    edits: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set", metavar="FIELD=VALUE", help="Edit a change: term, name, relation, target."
+        ),
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Make proposed links facts, confirm suspect ones, or accept changes."""
-    _print(open_project(context).approve(*ids, note=note, text=text), as_json)
+    fields = assignments(edits, "--set")
+    _print(open_project(context).approve(*ids, note=note, text=text, edits=fields), as_json)
 
 
 @app.command()
@@ -42,7 +48,9 @@ def undo(context: typer.Context, ids: Ids, note: Note = "", as_json: Json = Fals
     links = open_project(context).undo(*ids, note=note)
     if links or as_json:
         _print(links, as_json)
-    for gone in () if as_json else sorted(set(ids) - {link.id for link in links}):
+    for gone in (
+        () if as_json else sorted({i for i in ids if i[:2] != "P-"} - {link.id for link in links})
+    ):
         say(f"{gone} was made by hand, and is now removed.")
 
 
@@ -74,13 +82,13 @@ def label(
     _print(open_project(context).label(key, note=note, **given), as_json)
 
 
-def _print(decided: "Sequence[LinkRecord | Change]", as_json: bool) -> None:
-    from reqgraph.project.needs import Change
+def _print(decided: "Sequence[Decided]", as_json: bool) -> None:
+    from reqgraph.project.records import LinkRecord
 
     if as_json:
         return print_json(decided)
-    if changes := [each for each in decided if isinstance(each, Change)]:
+    if changes := [each for each in decided if not isinstance(each, LinkRecord)]:
         print_changes(changes)
-    if links := [each for each in decided if not isinstance(each, Change)]:
+    if links := [each for each in decided if isinstance(each, LinkRecord)]:
         print_links(links)
     return None

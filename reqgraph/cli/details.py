@@ -9,9 +9,10 @@ from reqgraph.cli.output import count, print_table, say
 if TYPE_CHECKING:
     from reqgraph.ontology.batch import Problem
     from reqgraph.project.needs import Change
+    from reqgraph.project.ontology import ChangeRecord
     from reqgraph.project.records import Item, ItemDetail, LinkDetail, LinkRecord
 
-SHOWN_PROBLEMS = 20
+SHOWN_PROBLEMS, SHOWN_KEYS = 20, 8
 
 
 def print_links(links: "Sequence[LinkRecord]") -> None:
@@ -108,9 +109,14 @@ def print_wording(faults: Sequence[Mapping[str, Any]], suggestion: str | None) -
         say(f"  In EARS: {suggestion}", fg="cyan")
 
 
-def print_changes(changes: "Sequence[Change]") -> None:
+def print_changes(changes: "Sequence[Change | ChangeRecord]") -> None:
+    from reqgraph.project.ontology import ChangeRecord
+
     for change in changes:
         say(f"{change.id}  {change.text}", bold=True)
+        if isinstance(change, ChangeRecord):
+            _print_ontology_change(change)
+            continue
         stars = f"{change.rating} stars" if change.rating else None
         facts = (change.status, change.intent, count(change.reviews, "review"), stars, change.trend)
         say("  " + ", ".join(filter(None, facts)))
@@ -118,3 +124,24 @@ def print_changes(changes: "Sequence[Change]") -> None:
             say(f'  "{quote}"', dim=True)
     if not changes:
         say("No changes.")
+
+
+def _print_ontology_change(change: "ChangeRecord") -> None:
+    bundle = f", one of {change.bundle}" * bool(change.bundle)
+    say(
+        f"  {change.status}, by {change.proposer}{bundle}"
+        + f": {change.reason}" * bool(change.reason)
+    )
+    for label, keys in (
+        ("for", change.grounds),
+        ("touches", change.touches),
+        ("needs", change.needs),
+    ):
+        if keys:
+            more = f" and {len(keys) - SHOWN_KEYS:,} more" * (len(keys) > SHOWN_KEYS)
+            say(f"  {label} {', '.join(keys[:SHOWN_KEYS])}{more}", dim=label != "needs")
+    for sign, colour, statements in (("+", "green", change.adds), ("-", "red", change.removes)):
+        for statement in statements:
+            say(f"  {sign} {statement}", fg=colour)
+    if change.problem:
+        say(f"  It cannot be approved as it is: {change.problem}", fg="yellow")

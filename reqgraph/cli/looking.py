@@ -5,7 +5,14 @@ from typing import Annotated
 import typer
 
 from reqgraph.cli.app import Json, app, open_project
-from reqgraph.cli.details import print_item, print_link, print_links, print_problems, print_reading
+from reqgraph.cli.details import (
+    print_changes,
+    print_item,
+    print_link,
+    print_links,
+    print_problems,
+    print_reading,
+)
 from reqgraph.cli.output import count, print_json, print_table, say
 
 
@@ -27,8 +34,8 @@ def status(context: typer.Context, as_json: Json = False) -> None:
         say(f"Retired: {count(state.retired, 'item')}.")
     if waiting := state.links.get("proposed", 0) + state.suspect:
         say(f"Waiting in `reqgraph queue`: {waiting:,}, of them {state.suspect:,} suspect.")
-    if candidates := state.nodes.get("ProposedRequirement"):
-        say(f"Waiting in `reqgraph list changes`: {count(candidates, 'candidate requirement')}.")
+    if state.changes:
+        say(f"Waiting in `reqgraph list changes`: {state.changes:,}.")
     print_problems("Stated links that cannot be made", state.dangling)
 
 
@@ -41,13 +48,15 @@ def show(
     as_json: Json = False,
 ) -> None:
     """Show an item and its links, or a link and its history."""
-    from reqgraph.project.records import LinkDetail
+    from reqgraph.project.records import ItemDetail, LinkDetail
 
     detail = open_project(context).show(name)
     if as_json:
         print_json(detail)
     elif isinstance(detail, LinkDetail):
         print_link(detail)
+    elif not isinstance(detail, ItemDetail):
+        print_changes([detail])
     else:
         print_item(detail.item, everything=True)
         print_reading(detail)

@@ -31,15 +31,28 @@ def histories(graph: Graph, link_ids: Collection[str]) -> dict[str, list[Decisio
     return found
 
 
-def decide(editor: Editor, links: Collection[Link], action: Action, by: str, note: str) -> None:
-    """Approve, reject or undo. Repeating the verdict in force adds nothing to the log."""
+def decide(
+    editor: Editor,
+    links: Collection[Link],
+    action: Action,
+    by: str,
+    note: str,
+    *,
+    structure: bool = False,
+) -> None:
+    """Approve, reject or undo. Repeating the verdict in force adds nothing to the log.
+
+    Only an ontology change decides on `structure`.
+    """
     ends = ends_of(editor.graph, links)
     logs = histories(editor.graph, [link.id for link in links])
     entries, decided = [], []
     for link in links:
         source, target, log = ends[link.source], ends[link.target], logs[link.id]
         statement = f"{source.id} {link.relation} {target.id}"
-        if not editor.schema.relations[link.relation].traced and link.relation not in LABELS:
+        if not (
+            structure or editor.schema.relations[link.relation].traced or link.relation in LABELS
+        ):
             raise ReqgraphError(f"{statement} is structure, which is not decided.")
         if action == "undone" and not in_force(log):
             raise ReqgraphError(f"{link.id} ({statement}) has no decision to undo.")

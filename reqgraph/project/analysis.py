@@ -102,11 +102,13 @@ def _put_nodes(editor: Editor, service: Service, batch: Batch) -> None:
     """What a person decided on, even while the service ran, is neither rewritten nor deleted."""
     graph = editor.graph
     made = graph.nodes(kinds=service.makes, brief=True)
-    gone = {n.uri for n in made if n.part == service.name} - {node.uri for node in batch.nodes}
+    changes = ("ProposedRequirement", "OntologyChange")
+    decided = verdicts(graph, [n.id for n in (*made, *batch.nodes) if n.kind in changes])
+    gone = {n.uri for n in made if n.part == service.name and n.id not in decided}
+    gone -= {node.uri for node in batch.nodes}
     touched = graph.links(touching=gone, statuses=[*FACTS, "rejected"], retired=None)
     kept = gone & {link.source for link in touched}
     editor.delete_nodes(gone - kept)
-    decided = verdicts(graph, [n.id for n in batch.nodes if n.kind == "ProposedRequirement"])
     editor.put_nodes(
         [node for node in batch.nodes if node.id not in decided]
         + [node._replace(retired=True) for node in graph.nodes(uris=kept)]

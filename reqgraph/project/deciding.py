@@ -2,17 +2,21 @@
 
 import getpass
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from reqgraph.errors import ReqgraphError
 from reqgraph.kg.decisions import Action, decide
 from reqgraph.kg.editor import Editor
 from reqgraph.kg.links import Link, basis_of, new_link
 from reqgraph.kg.store import ends_of
+from reqgraph.project.evolving import decide_changes, named_changes
 from reqgraph.project.labels import displace, reinstate
 from reqgraph.project.names import Names
 from reqgraph.project.needs import CANDIDATE, Change, decide_change, list_changes
+from reqgraph.project.ontology import ChangeRecord, change_records
 from reqgraph.project.records import LinkRecord, find_links, link_records
+
+Decided = LinkRecord | Change | ChangeRecord
 
 
 def decide_on(
@@ -23,7 +27,14 @@ def decide_on(
     note: str,
     basis: str | None,
     text: str | None,
-) -> list[LinkRecord | Change]:
+    edits: Mapping[str, str],
+) -> list[Decided]:
+    changes, used = named_changes(editor.graph, ids, action)
+    if edits and (len(changes), len(ids)) != (1, 1):
+        raise ReqgraphError("--set edits one change to the ontology.")
+    decide_changes(editor, changes, action, by, note, edits)
+    evolved = change_records(editor.graph, [node.id for node in changes]) if changes else []
+    ids = [key for key in ids if key not in used]
     candidates = editor.graph.nodes(kinds=[CANDIDATE], ids=ids, retired=None)
     if text is not None and (len(candidates), len(ids)) != (1, 1):
         raise ReqgraphError("--text rewords one change from `reqgraph list changes`.")
@@ -36,7 +47,7 @@ def decide_on(
     decided = decide_links(editor, links, action, by, note)
     for candidate in candidates:
         decide_change(editor, candidate, action, by, note, text)
-    return [*list_changes(editor.graph, keys), *decided]
+    return [*evolved, *list_changes(editor.graph, keys), *decided]
 
 
 def decide_links(

@@ -1,5 +1,6 @@
 """Bringing loaded files into the graph."""
 
+import dataclasses
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -91,24 +92,40 @@ def _put_items(editor: Editor, file: Loaded, report: ImportReport, replace: bool
     repeats = len({node.digest for node in stored.values()}) < len(stored)
     outline = editor.graph.links(relations=["isPartOf"], stated_in=file.source) if repeats else []
     batch = carry_over(file.batch, list(stored.values()), [Claim(*link[1:4]) for link in outline])
+    batch = _as_edited(batch, stored)
     leaving = live.keys() - {node.uri for node in batch.nodes}
     if not replace:
         check_not_gutted(file.source, len(leaving), len(live), "items")
     retired = [live[uri]._replace(retired=True) for uri in leaving]
     editor.put_nodes([*batch.nodes, *retired, mention_list(file.source, batch.mentions)])
     if stored:
-        record_version(editor, file.source, live, batch.nodes)
+        record_version(editor, file.source, live, [n for n in batch.nodes if not n.retired])
     report.renamed += sum(live.get(node.uri, node).id != node.id for node in batch.nodes)
     report.sources.append(file.source)
     report.read += batch.read
     report.skipped += batch.problems
     report.notes += batch.notes
-    report.added += sum(node.uri not in live for node in batch.nodes)
+    report.added += sum(node.uri not in live and not node.retired for node in batch.nodes)
     report.changed += sum(live.get(node.uri, node).digest != node.digest for node in batch.nodes)
     report.retired += len(leaving)
     if decided := editor.graph.links(touching=leaving, statuses=["approved"], retired=True):
         report.notes.append(f"{file.source}: approved links retired with an end: {len(decided)}")
     return file._replace(batch=batch)
+
+
+def _as_edited(batch: Batch, stored: Mapping[str, Node]) -> Batch:
+    """What an approved change did to a term outranks its file."""
+    edited = {uri: node for uri, node in stored.items() if "edited" in node.properties}
+    batch = dataclasses.replace(batch, nodes=list(batch.nodes))
+    for at, node in enumerate(batch.nodes if edited else ()):
+        if old := edited.get(node.uri):
+            names = {
+                n: old.properties[n] for n in ("name", "synonyms", "edited") if n in old.properties
+            }
+            batch.nodes[at] = node._replace(
+                retired=old.retired, properties={**node.properties, **names}
+            )
+    return batch
 
 
 def _put_links(

@@ -10,7 +10,17 @@ from reqgraph.kg.store import Graph
 from reqgraph.ontology.batch import Node
 from reqgraph.ontology.schema import Schema
 
-BOOKKEEPING = {"Source", "MentionList", "Version", "Extension", "Run", "Decision", "Reading"}
+BOOKKEEPING = {
+    "Source",
+    "MentionList",
+    "Version",
+    "Extension",
+    "Run",
+    "Decision",
+    "Reading",
+    "OntologyChange",
+    "OntologyVersion",
+}
 
 
 class Names:

@@ -101,7 +101,10 @@ def decide_change(
         raise ReqgraphError("--text is empty.")
     uri = node_uri("", "need", key)
     earlier = graph.nodes(uris=[uri], retired=None)
-    fresh = action == "approved" and verdicts(graph, [key]).get(key) != "approved"
+    last = in_force(histories(graph, [key])[key])
+    if last and action != "undone" and last.by != by:  # who decides second did not see the first
+        raise ReqgraphError(f"{key} was {last.verdict} by {last.by}. `undo` opens it again.")
+    fresh = action == "approved" and not (last and last.verdict == "approved")
     words = text.strip() if text else _wordings(graph, [candidate])[key]
     verdict = log_decision(editor, key, action, by, note, ADD + words)
     own, links = _links(editor, candidate, candidate.uri), _links(editor, candidate, uri)

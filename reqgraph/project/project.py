@@ -26,11 +26,13 @@ from reqgraph.project import records
 from reqgraph.project.analysis import Analysis, choose, run_service
 from reqgraph.project.bulk import bulk
 from reqgraph.project.copying import Copied, copy_project
-from reqgraph.project.deciding import decide_links, decide_on, link_between, login_name
+from reqgraph.project.curating import Curation
+from reqgraph.project.deciding import Decided, decide_links, decide_on, link_between, login_name
 from reqgraph.project.files import write_whole
 from reqgraph.project.importing import ImportReport, import_sources, retire_source
 from reqgraph.project.labels import label_links
 from reqgraph.project.needs import Change, Need, list_changes, list_needs
+from reqgraph.project.ontology import ChangeRecord, change_records
 from reqgraph.project.pairs import PairEvaluation, evaluate_pairs, learning_of
 from reqgraph.project.querying import answer, as_stored
 from reqgraph.project.records import (
@@ -78,6 +80,7 @@ class Project:
         self.user = user
         self._server = configured_server()
         self._store = open_store(self.folder, self._server)
+        self.ontology = Curation(self._store, lambda: self.user or login_name())
 
     def exists(self) -> bool:
         return self._store.exists()
@@ -174,10 +177,13 @@ class Project:
     def needs(self) -> list[Need]:
         return self._store.read(list_needs)
 
-    def changes(self, *, status: str = "pending") -> list[Change]:
+    def changes(self, *, status: str = "pending") -> list[Change | ChangeRecord]:
         if status not in (known := ("pending", "approved", "rejected")):
             raise ReqgraphError(f"{status} is no status of a change. {suggest(status, known)}")
-        return [change for change in self._store.read(list_changes) if change.status == status]
+        found: list[Change | ChangeRecord] = self._store.read(
+            lambda graph: [*list_changes(graph), *change_records(graph)]
+        )
+        return [change for change in found if change.status == status]
 
     def links(
         self, *, status: str | None = None, relation: str | None = None, suspect: bool | None = None
@@ -198,7 +204,9 @@ class Project:
     def queue(self, *, relation: str | None = None) -> list[LinkRecord]:
         """What waits for a decision: suspect links, then proposals from the best down, with
         those about reviews last."""
-        candidates = {change.id for change in self.changes()}  # decided with all their links
+        candidates = {
+            change.id for change in self._store.read(list_changes) if change.status == "pending"
+        }  # decided with all their links
         proposed = self.links(relation=relation, status="proposed")
         waiting = [link for link in proposed if link.source not in candidates]
         waiting.sort(key=lambda link: link.relation == "derivedFrom")
@@ -207,22 +215,32 @@ class Project:
     def link_detail(self, link_id: str) -> LinkDetail:
         return self._store.read(lambda graph: records.link_detail(graph, link_id))
 
-    def show(self, name: str) -> ItemDetail | LinkDetail:
-        """A node by its key, path or class name, or a link by its id."""
+    def show(self, name: str) -> ItemDetail | LinkDetail | ChangeRecord:
+        """A node by its key, path or class name, or a link or ontology change by its id."""
+        if name.startswith("C-") and (
+            found := self._store.read(lambda g: change_records(g, [name]))
+        ):
+            return found[0]
         return self._store.read(lambda graph: records.detail(graph, name))
 
     def approve(
-        self, *ids: str, note: str = "", basis: str | None = None, text: str | None = None
-    ) -> list[LinkRecord | Change]:
+        self,
+        *ids: str,
+        note: str = "",
+        basis: str | None = None,
+        text: str | None = None,
+        edits: Mapping[str, str] | None = None,
+    ) -> list[Decided]:
         """Make links facts, confirm suspect ones, or accept changes. With the `basis` that `show`
-        gave for a link, refuse if an end has changed since. `text` rewords a new requirement."""
-        return self._decide(ids, "approved", note, basis, text)
+        gave for a link, refuse if an end has changed since. `text` rewords a new requirement,
+        and `edits` sets fields of a change to the ontology."""
+        return self._decide(ids, "approved", note, basis, text, edits)
 
-    def reject(self, *ids: str, note: str = "") -> list[LinkRecord | Change]:
+    def reject(self, *ids: str, note: str = "") -> list[Decided]:
         """Refuse links or changes; they are not proposed again."""
         return self._decide(ids, "rejected", note)
 
-    def undo(self, *ids: str, note: str = "") -> list[LinkRecord | Change]:
+    def undo(self, *ids: str, note: str = "") -> list[Decided]:
         """Take back each one's last decision. A link made by hand goes, and is not returned."""
         return self._decide(ids, "undone", note)
 
@@ -330,9 +348,10 @@ class Project:
         note: str,
         basis: str | None = None,
         text: str | None = None,
-    ) -> list[LinkRecord | Change]:
+        edits: Mapping[str, str] | None = None,
+    ) -> list[Decided]:
         by = self.user or login_name()
-        return self._edit(lambda e: decide_on(e, ids, action, by, note, basis, text))
+        return self._edit(lambda e: decide_on(e, ids, action, by, note, basis, text, edits or {}))
 
     def _state(self, find: Callable[[Editor], list[Link]], note: str) -> list[LinkRecord]:
         by = self.user or login_name()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import orjson
 
+from reqgraph.kg.decisions import verdicts
 from reqgraph.kg.links import FACTS
 from reqgraph.kg.store import Graph, schema_of
 from reqgraph.ontology.batch import Problem
@@ -29,6 +30,7 @@ class ProjectStatus(NamedTuple):
     suspect: int
     retired: int
     dangling: list[Problem]
+    changes: int
 
 
 def project_status(graph: Graph) -> ProjectStatus:
@@ -40,6 +42,7 @@ def project_status(graph: Graph) -> ProjectStatus:
     links = graph.links(relations=schema.below("traceRelation"))
     links = [link for link in links if link.source not in candidates]
     sources = graph.nodes(kinds=["Source"])
+    changes = [node.id for node in graph.nodes(kinds=["OntologyChange"], brief=True)]
 
     def covered(relation: str) -> int:
         below = schema.below(relation)
@@ -57,4 +60,5 @@ def project_status(graph: Graph) -> ProjectStatus:
         suspect=sum(link.suspect for link in links),
         retired=sum(node.retired and node.uri not in candidates for node in nodes),
         dangling=[Problem(*p) for source in sources for p in orjson.loads(source.text("dangling"))],
+        changes=kinds["ProposedRequirement"] + len(changes) - len(verdicts(graph, changes)),
     )

@@ -78,6 +78,13 @@ TRACE = Service(
     makes=("Concept",),
     methods={"rank": "trace.rank:propose", "lsi": "trace.lsi:propose"},
 )
+FEATURES = Service(
+    "features",
+    needs=(),
+    proposes=("refersTo",),
+    makes=("OntologyChange",),
+    methods={"default": "features.service:propose"},
+)
 REFINE = Service(
     "refine",
     needs=("Requirement",),

@@ -1,0 +1,209 @@
+"""Deciding on an ontology change, which is the only way that one takes effect."""
+
+from collections.abc import Collection, Iterable, Mapping
+
+import orjson
+
+from reqgraph.errors import ReqgraphError, suggest
+from reqgraph.kg.decisions import Action, decide, histories, in_force, log_decision, verdicts
+from reqgraph.kg.domain import Queued, change_of, checked, read_domain
+from reqgraph.kg.editor import Editor
+from reqgraph.kg.links import new_link
+from reqgraph.kg.store import Graph
+from reqgraph.ontology.applying import applied, with_prerequisites
+from reqgraph.ontology.batch import Node, Value, meaning_digest, node_uri
+from reqgraph.ontology.changes import Change, Proposal, fields_of, tidied
+from reqgraph.ontology.domain import Domain, Term, Triple
+
+CHANGE, VERSION = "OntologyChange", "OntologyVersion"
+
+
+def queue(editor: Editor, proposals: Iterable[Proposal], owner: str) -> Queued:
+    queued = checked(editor.graph, proposals, owner, replacing=False)
+    editor.put_nodes(queued.nodes)
+    return queued
+
+
+def named_changes(
+    graph: Graph, ids: Collection[str], action: Action
+) -> tuple[list[Node], set[str]]:
+    """The changes that the ids name, and the ids that are used up. A bundle's id stands for those
+    of its changes that the action can apply to."""
+    if not any(key.startswith(("C-", "P-")) for key in ids):
+        return [], set()
+    nodes = graph.nodes(kinds=[CHANGE])
+    decided = verdicts(graph, [node.id for node in nodes])
+    bundled = [
+        n for n in nodes if n.text("bundle") in ids and (n.id in decided) == (action == "undone")
+    ]
+    found = list({n.id: n for n in (*bundled, *(n for n in nodes if n.id in ids))}.values())
+    used = {key for node in nodes for key in (node.id, node.text("bundle"))} & set(ids)
+    if used and not found:
+        raise ReqgraphError(f"{min(used)} has no change left for that.")
+    return found, used
+
+
+def decide_changes(
+    editor: Editor,
+    nodes: Collection[Node],
+    action: Action,
+    by: str,
+    note: str,
+    edits: Mapping[str, str],
+) -> None:
+    """Of several, those that others need are approved first and undone last."""
+    graph = editor.graph
+    logs = histories(graph, [node.id for node in nodes])
+    for node in nodes if action != "undone" else ():
+        if last := in_force(logs[node.id]):
+            raise ReqgraphError(
+                f"{node.id} was {last.verdict} by {last.by} at {last.at}. `undo` opens it again."
+            )
+    if action == "approved":
+        changes = {node.id: _edited(change_of(node), edits) for node in nodes}
+        needs = {key: _needs(graph, key, change, changes) for key, change in changes.items()}
+        for node in sorted(nodes, key=lambda node: needs[node.id]):
+            _approve(editor, node, changes[node.id], by, note)
+        return
+    order = {v.id: int(v.part) for v in versions(graph)}
+    for node in sorted(nodes, key=lambda node: -order.get(node.id, 0)):
+        last = in_force(logs[node.id])
+        log_decision(
+            editor, node.id, action, by, note, last.statement if last else node.text("text")
+        )
+        if last and last.verdict == "approved":
+            _take_back(editor, node, by, last.statement)
+
+
+def _edited(change: Change, edits: Mapping[str, str]) -> Change:
+    fields = [field.rstrip("?") for field in fields_of(change.kind)]
+    for name in edits.keys() - fields:
+        raise ReqgraphError(f"{change.kind} has no {name}. {suggest(name, fields)}")
+    return tidied(change._replace(**edits))
+
+
+def _needs(graph: Graph, key: str, change: Change, together: Mapping[str, Change]) -> int:
+    stored = {node.id: change_of(node) for node in graph.nodes(kinds=[CHANGE])}
+    decided = verdicts(graph, stored)
+    pending = {**{k: other for k, other in stored.items() if k not in decided}, **together}
+    try:
+        _, needed = with_prerequisites(read_domain(graph), change, pending.values())
+    except ReqgraphError as error:
+        raise ReqgraphError(f"{key} cannot be approved: {error}") from error
+    if missing := [k for k, other in pending.items() if other in needed and k not in together]:
+        raise ReqgraphError(f"{key} needs {', '.join(missing)}, which still waits. Approve both.")
+    return len(needed)
+
+
+def _approve(editor: Editor, node: Node, change: Change, by: str, note: str) -> None:
+    before = read_domain(editor.graph)
+    try:
+        after = applied(before, change)
+    except ReqgraphError as error:
+        raise ReqgraphError(f"{node.id} cannot be approved: {error}") from error
+    log_decision(editor, node.id, "approved", by, note, change.sentence)
+    uris = {
+        uri
+        for uri in (*before.terms, *after.terms)
+        if before.terms.get(uri) != after.terms.get(uri)
+    }
+    stored = {n.uri: n for n in editor.graph.nodes(uris=uris, retired=None)}
+    nodes = [_term_node(uri, after.terms.get(uri), stored.get(uri)) for uri in sorted(uris)]
+    uri = node_uri("", "extension", node.id)
+    nodes += [
+        Node(uri, "Extension", node.id, properties={"text": text})
+        for text in after.extensions[len(before.extensions) :]
+    ]
+    editor.put_nodes(nodes)
+    removed = [k for k in before.links - after.links if uris.isdisjoint(k)]
+    links = _decide(editor, after.links - before.links, "approved", by, node.id)
+    links += _decide(editor, removed, "rejected", by, node.id)
+    was = {
+        n.uri: dict(old.properties) if (old := stored.get(n.uri)) and not old.retired else None
+        for n in nodes
+    }
+    involved = {*was, *(end for link in before.links ^ after.links for end in link[::2])}
+    effect = {"nodes": was, "links": links, "involved": sorted(involved)}
+    _add_version(editor, node.id, change.sentence, by, before, orjson.dumps(effect).decode())
+
+
+def _take_back(editor: Editor, node: Node, by: str, statement: str) -> None:
+    graph, before = editor.graph, read_domain(editor.graph)
+    approvals = {v.id: v for v in versions(graph) if v.text("before")}
+    own, decided = approvals[node.id], verdicts(graph, approvals)
+    effect = orjson.loads(own.text("before"))
+    for later in approvals.values():
+        standing = int(later.part) > int(own.part) and decided.get(later.id) == "approved"
+        if standing and effect["nodes"].keys() & orjson.loads(later.text("before"))["involved"]:
+            raise ReqgraphError(
+                f"{later.id} ({later.text('statement')}) builds on {node.id}. Undo that first."
+            )
+    logs = histories(graph, effect["links"])
+    ours = [key for key, log in logs.items() if (last := in_force(log)) and last.note == node.id]
+    decide(editor, graph.links(ids=ours, retired=None), "undone", by, "", structure=True)
+    editor.put_nodes(
+        [
+            _restored(stored, effect["nodes"][stored.uri])
+            for stored in graph.nodes(uris=effect["nodes"], retired=None)
+        ]
+    )
+    if faults := read_domain(graph).faults() - before.faults():
+        raise ReqgraphError(f"{node.id} cannot be undone: {min(faults)}.")
+    _add_version(editor, node.id, f"Undo: {statement}", by, before, "")
+
+
+def _term_node(uri: str, term: Term | None, stored: Node | None) -> Node:
+    """`edited` keeps a new version of an imported file from overwriting the decision."""
+    if term is None:
+        assert stored
+        return stored._replace(retired=True, properties={**stored.properties, "edited": True})
+    node = stored or Node(uri, term.kind, term.key, "", "ontology", meaning_digest(term.name))
+    names: dict[str, Value] = {"name": term.name, "synonyms": orjson.dumps(term.synonyms).decode()}
+    return node._replace(
+        kind=term.kind, retired=False, properties={**node.properties, **names, "edited": True}
+    )
+
+
+def _restored(node: Node, was: Mapping[str, Value] | None) -> Node:
+    if was is None:
+        return node._replace(retired=True)
+    named = ("name", "synonyms", "edited")
+    properties = {name: value for name, value in node.properties.items() if name not in named}
+    return node._replace(
+        retired=False, properties=properties | {n: was[n] for n in named if n in was}
+    )
+
+
+def _decide(
+    editor: Editor, triples: Iterable[Triple], action: Action, by: str, key: str
+) -> list[str]:
+    links = [new_link(editor.schema, *triple) for triple in sorted(triples)]
+    stored = editor.stored_links(link.id for link in links)
+    decide(editor, [stored.get(link.id, link) for link in links], action, by, key, structure=True)
+    return [link.id for link in links]
+
+
+def versions(graph: Graph) -> list[Node]:
+    return sorted(graph.nodes(kinds=[VERSION]), key=lambda version: int(version.part))
+
+
+def _add_version(
+    editor: Editor, key: str, statement: str, by: str, before: Domain, effect: str
+) -> None:
+    old, new = before.statements(), read_domain(editor.graph).statements()
+    number = str(len(editor.graph.nodes(kinds=[VERSION], brief=True)) + 1)
+    values = {"statement": statement, "by": by, "at": editor.now, "before": effect}
+    values["difference"] = orjson.dumps([sorted(new - old), sorted(old - new)]).decode()
+    properties = {name: value for name, value in values.items() if value}
+    editor.put_nodes(
+        [
+            Node(
+                node_uri("", "ontology-version", number),
+                VERSION,
+                key,
+                "",
+                number,
+                properties=properties,
+            )
+        ]
+    )
