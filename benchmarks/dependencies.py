@@ -38,6 +38,7 @@ STIFFNESS, DECISION_STIFFNESS = {2: 0.002, 1: 0.02}, 0.01  # by the number of si
 START = {
     "constant": -3,
     "names it": 5,
+    "related features": 1.5,
     "same review": 2,
     "path similarity": 1,
     "depth similarity": 0.5,

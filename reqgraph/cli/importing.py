@@ -34,13 +34,16 @@ def demo(
     _print_import(report, "Imported")
     _print_analyses(analyses)
     say("\nThe best proposals:")
-    print_links(project.queue()[:8])
+    # Links to features score highest, but are the least news.
+    print_links([link for link in project.queue() if link.relation != "refersTo"][:8])
     option = f" --project {quote(str(context.obj))}" if context.obj else ""
     say("\nTry next:" + ("" if option else f"\n  cd {quote(str(project.folder.parent))}"))
     for command in (
         "queue",
         "list needs",
         "list wording",
+        "ontology",
+        "list changes",
         "show PAY-3",
         "status",
         "sparql --saved untraced",

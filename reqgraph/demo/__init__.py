@@ -10,7 +10,7 @@ from reqgraph.project.importing import ImportReport
 from reqgraph.project.project import Project
 
 BANK = Path(__file__).with_name("bank")
-SOURCES = ("requirements.csv", "code", "links.csv", "reviews.csv")
+SOURCES = ("requirements.csv", "code", "links.csv", "reviews.csv", "ontology.ttl")
 MARKER = ".reqgraph-demo"
 
 

@@ -48,7 +48,8 @@ def rdf_kind(path: Path) -> Literal["backup", "ontology", "extension"]:
         predicate, target = triple.predicate.value, getattr(triple.object, "value", "")
         if (predicate, target) == (RDF + "type", RG + "Resource"):
             return "backup"
-        extends |= predicate in EXTENDING and target.startswith(RG)
+        service = (predicate, target) == (RDFS + "subClassOf", RG + "Service")
+        extends |= predicate in EXTENDING and target.startswith(RG) and not service
     return "extension" if extends else "ontology"
 
 

@@ -81,7 +81,7 @@ TRACE = Service(
 FEATURES = Service(
     "features",
     needs=(),
-    proposes=("refersTo",),
+    proposes=("refersTo", "conflictsWith", "complements"),
     makes=("OntologyChange",),
     methods={"default": "features.service:propose"},
 )
@@ -126,4 +126,4 @@ POSET = Service(
     methods={"approved": "poset.approved:build"},
 )
 # In the order that they run: later ones use the labels, and pass over pairs that are proposed.
-SERVICES = {s.name: s for s in (CLASSIFY, REVIEWS, TRACE, REFINE, CONFLICT, DEPEND)}
+SERVICES = {s.name: s for s in (CLASSIFY, REVIEWS, FEATURES, TRACE, REFINE, CONFLICT, DEPEND)}

@@ -26,6 +26,7 @@ def content(project):
           FILTER (isLiteral(?value) && ?p NOT IN (rg:source, rg:part, rg:row)) }"""
     ).rows
     links = [project.show(k.id) for k in project.links() if k.status in ("declared", "approved")]
+    links = [k for k in links if k.source.kind != "Feature"]
     ends = [[(e.id, e.properties.get("text")) for e in (k.source, k.target)] for k in links]
     return sorted(map(str, items)), {
         (k.link.relation, *(sorted(pair) if k.link.relation == "relatesTo" else pair))

@@ -33,7 +33,9 @@ def analyse(project, write):
 
 def proposals(project):
     project.analyze("conflict")
-    return [k for k in project.links(status="proposed") if k.relation.endswith(("With", "To"))]
+    return [
+        k for k in project.links(status="proposed") if k.relation in ("conflictsWith", "similarTo")
+    ]
 
 
 def ends(links):

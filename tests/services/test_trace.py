@@ -28,7 +28,8 @@ def test_the_demos_proposals_are_mostly_right(demo):
     for relation in ("implementedBy", "verifiedBy"):
         ours, theirs = ({k for k in links if k[1] == relation} for links in (found(demo), answers))
         assert 2 * len(ours & theirs) / (len(ours) + len(theirs)) > 0.55
-    first = [(k.source, k.relation, k.target_path) for k in demo.queue()[:20]]
+    queue = [k for k in demo.queue() if k.target_path]
+    first = [(k.source, k.relation, k.target_path) for k in queue[:20]]
     assert len(answers.intersection(first)) >= 16
 
 

@@ -16,7 +16,7 @@ from reqgraph.kg.links import FACTS
 from reqgraph.kg.store import Graph, schema_of
 from reqgraph.kg.views import TYPE, quads
 from reqgraph.ontology.domain import HIERARCHY
-from reqgraph.ontology.schema import OWL, PREFIXES, RDFS, SKOS
+from reqgraph.ontology.schema import OWL, PREFIXES, RDFS, RG, SKOS
 
 NAMESPACE = "urn:reqgraph:domain#"
 REASONED = 5_000  # terms; HermiT has no time limit
@@ -50,6 +50,9 @@ def _classes(graph: Graph, version: int) -> Iterator[Quad]:
     for uri, term in domain.terms.items():
         yield Quad(iris[uri], TYPE, NamedNode(OWL + "Class"))
         yield said(iris[uri], RDFS + "label", term.name)
+        if term.kind == "Service":
+            yield Quad(service := NamedNode(RG + "Service"), TYPE, NamedNode(OWL + "Class"))
+            yield said(iris[uri], RDFS + "subClassOf", service)
         yield from (said(iris[uri], SKOS + "altLabel", other) for other in term.synonyms)
         yield from (said(iris[uri], SKOS + "definition", t) for t in [nodes[uri].text("text")] if t)
         yield from (

@@ -36,4 +36,7 @@ def specification(graph: Graph) -> Specification:
         for place, nodes in groupby(items, lambda node: (node.source, node.part))
     ]
     links = graph.links(relations=schema.below("traceRelation"), statuses=FACTS)
+    # Links between features belong to the ontology's export, which also holds their ends.
+    features = {node.uri for node in graph.nodes(kinds=schema.kinds("Feature"), brief=True)}
+    links = [link for link in links if link.source not in features]
     return Specification(documents, links, ends_of(graph, links))

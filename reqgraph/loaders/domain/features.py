@@ -1,4 +1,4 @@
-"""An ontology's terms as features, and its hierarchy and relations as links between them."""
+"""An ontology's terms as services and features, and its hierarchy and relations as links."""
 
 import re
 import tomllib
@@ -49,7 +49,8 @@ def read_domain(path: Path, items: Items) -> None:
             items.skip(where, f"it is only mentioned here, and is defined in {namespace}")
         else:
             fields, columns = _describe(ontology, iri, people)
-            if node := items.add(where, "Feature", fields | {"id": key}, columns, part=namespace):
+            kind = "Service" if ontology.is_service(iri) else "Feature"
+            if node := items.add(where, kind, fields | {"id": key}, columns, part=namespace):
                 features[iri] = node
     unread: Counter[str] = Counter()
     links = _links(ontology, [iri for iri in terms if iri not in deprecated], items, unread)
@@ -124,7 +125,10 @@ def _links(
             continue
         if other and (reading := readings[predicate]):
             relation, inverse = reading
-            links.add((other, relation, iri) if inverse else (iri, relation, other))
+            start, end = (other, iri) if inverse else (iri, other)
+            if relation == SUB and ontology.is_service(end):
+                start, relation, end = end, "hasFeature", start
+            links.add((start, relation, end))
         else:
             unread[split_iri(predicate)[1]] += 1
     return sorted(links)
@@ -136,7 +140,7 @@ def _spelled(ontology: Ontology, predicate: str, items: Items) -> tuple[str, boo
             relation, inverse = items.schema.read_relation(name)
         except ReqgraphError:
             continue
-        if ("Feature", "Feature") in items.schema.relations[relation].ends:
+        if relation == "hasFeature" or ("Feature",) * 2 in items.schema.relations[relation].ends:
             return relation, inverse
     return None
 

@@ -19,6 +19,7 @@ PROPERTY_TYPES = (
     RDF + "Property",
     *(f"{OWL}{kind}Property" for kind in ("Object", "Datatype", "Annotation")),
 )
+SERVICE = RG + "Service"
 SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
 OTHER_TYPES = (
     *(*PROPERTY_TYPES, OWL + "Ontology", RDFS + "Datatype", SKOS_XL + "Label"),
@@ -67,7 +68,7 @@ class Ontology:
     def terms(self) -> list[str]:
         """Named classes and concepts, whether typed as such or only used so."""
         used = {s for s, said in self._objects.items() if not ONLY_OF_TERMS.isdisjoint(said)}
-        found = self.typed(*TERM_TYPES) | (used - self.typed(*OTHER_TYPES))
+        found = self.typed(*TERM_TYPES, SERVICE) | (used - self.typed(*OTHER_TYPES))
         return sorted(iri for iri in found if not iri.startswith(("_:", *STANDARD)))
 
     def defined_here(self, terms: Collection[str]) -> set[str]:
@@ -82,6 +83,10 @@ class Ontology:
             or (alone and not HIERARCHY.isdisjoint(self._objects[iri]))
         }
         return {iri for iri in terms if not namespaces or split_iri(iri)[0] in namespaces}
+
+    def is_service(self, iri: str) -> bool:
+        said = self._objects[iri]
+        return any(SERVICE in said.get(way, ()) for way in (RDF + "type", RDFS + "subClassOf"))
 
     def deprecated(self, iri: str) -> bool:
         flags = {t.value.lower() for t in self._texts[iri] if t.predicate == OWL + "deprecated"}

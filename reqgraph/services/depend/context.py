@@ -7,10 +7,12 @@ from itertools import product
 
 import numpy as np
 
+from reqgraph.kg.domain import read_domain
 from reqgraph.kg.links import FACTS, Link, Status
 from reqgraph.kg.store import Graph
 from reqgraph.ontology.batch import Node
 from reqgraph.ontology.labels import RELATIONS
+from reqgraph.services.depend.related import members_of, relations_of
 from reqgraph.services.ranking.pairs import Pairs
 from reqgraph.services.text.vectors import Array, Vocabulary
 
@@ -53,6 +55,8 @@ class Context:
         self._labels = {f"same {label}": values(RELATIONS[label]) for label in LABELS}
         self._outline = values("isPartOf", guessed=False)
         self.features = targets("refersTo")
+        self.members = members_of(links("refersTo"), places)
+        self.related = relations_of(read_domain(graph), "dependsOn") if graph else []
         reviews = targets("derivedFrom")
         drawn = Counter(review for found in reviews.values() for review in found)
         asked = [[r for r in reviews.get(at, []) if drawn[r] <= CROWD] for at in range(len(nodes))]

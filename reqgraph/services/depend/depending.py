@@ -10,6 +10,7 @@ from reqgraph.ontology.batch import Node
 from reqgraph.services.depend.context import Context
 from reqgraph.services.depend.cues import FUNCTION, Cue, find_cues, is_umbrella, stems
 from reqgraph.services.depend.likeness import Likeness, paired
+from reqgraph.services.depend.related import related_cues
 from reqgraph.services.ranking.labels import Labels
 from reqgraph.services.ranking.learning import Candidates
 from reqgraph.services.ranking.pairs import Pairs, band, nearest, ranks
@@ -21,7 +22,7 @@ from reqgraph.services.text.vectors import Array, Matrix, Vocabulary, normalised
 SHORTLIST = 12
 UMBRELLAS = 4
 VOTED = 8
-CUES = ("names it", "outcome", "uses what it makes", "uses the like")
+CUES = ("names it", "outcome", "uses what it makes", "uses the like", "related features")
 
 
 class Shortlist(NamedTuple):
@@ -46,6 +47,10 @@ def shortlist(
     cues: dict[tuple[int, int], Cue] = {}
     for cue in all_cues:
         cues.setdefault((min(cue[:2]), max(cue[:2])), cue)
+    for cue in related_cues(context.related, context.members, likeness):
+        all_cues.append(cue)
+        if (other := cues.setdefault(pair := (min(cue[:2]), max(cue[:2])), cue)) != cue:
+            cues[pair] = other._replace(evidence=f"{other.evidence}; {cue.evidence}")
     umbrellas = np.array([is_umbrella(node) for node in nodes])
     close = likeness.nearest(everything, everything, SHORTLIST + 1)
     close.setdiag(0)

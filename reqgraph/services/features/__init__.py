@@ -1,0 +1,1 @@
+"""Requirements aligned to the domain ontology, and the changes that the texts suggest."""
