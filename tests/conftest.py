@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from llm_server import ollama, scripted_llm  # noqa: F401
 from neo4j_server import Neo4j
 
 from reqgraph import Project

@@ -1,0 +1,1 @@
+"""A language model that the user has named. Its replies only ever become proposals."""
