@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint neo4j neo4j-jars spacy-model
+.PHONY: demo test lint neo4j neo4j-jars spacy-model ollama
 
 demo: .venv/.product
 	$(BIN)/reqgraph demo
@@ -35,6 +35,17 @@ spacy-model: .spacy/.complete
 	rm -rf .spacy
 	micromamba create --yes --quiet --no-deps --prefix "$(CURDIR)/.spacy" \
 		--override-channels --channel conda-forge spacy-model-en_core_web_sm=3.8
+	touch $@
+
+ollama: .ollama/.complete
+
+.ollama/.complete: | .venv/.development
+	@command -v micromamba >/dev/null || { echo "This needs micromamba." >&2; exit 2; }
+	rm -rf .ollama
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.ollama/env" \
+		--override-channels --channel conda-forge 'ollama=0.24.*=cpu*'
+	$(BIN)/hf download HuggingFaceTB/SmolLM2-135M-Instruct --quiet \
+		--include '*.json' --include model.safetensors --local-dir .ollama/model
 	touch $@
 
 $(BIN)/python:

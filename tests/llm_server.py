@@ -93,7 +93,10 @@ def ollama(tmp_path_factory):
             with suppress(OSError), socket.create_connection(address):
                 break
             time.sleep(0.1)
-        subprocess.run([program, "create", "smol"], cwd=home, env=env, check=True, timeout=120)
+        made = subprocess.run(
+            [program, "create", "smol"], cwd=home, env=env, capture_output=True, timeout=120
+        )
+        assert made.returncode == 0, made.stderr[-500:]
         yield f"http://{host}/v1"
     finally:
         process.terminate()

@@ -17,6 +17,7 @@ for module in (
     "queue",
     "deciding",
     "ontology",
+    "llm",
     "querying",
     "matrix",
     "sharing",

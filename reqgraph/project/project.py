@@ -25,6 +25,7 @@ from reqgraph.progress import Progress, silent
 from reqgraph.project import records
 from reqgraph.project.analysis import Analysis, choose, run_service
 from reqgraph.project.bulk import bulk
+from reqgraph.project.consulting import Consultation
 from reqgraph.project.copying import Copied, copy_project
 from reqgraph.project.curating import Curation
 from reqgraph.project.deciding import Decided, decide_links, decide_on, link_between, login_name
@@ -81,6 +82,7 @@ class Project:
         self._server = configured_server()
         self._store = open_store(self.folder, self._server)
         self.ontology = Curation(self._store, lambda: self.user or login_name())
+        self.llm = Consultation(self._store, self.folder)
 
     def exists(self) -> bool:
         return self._store.exists()

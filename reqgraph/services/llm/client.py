@@ -111,7 +111,8 @@ class Client:
     ) -> dict[str, Reply]:
         from reqgraph.services.llm.server import CallError, Server
 
-        replies, lock, streak, stopped = {}, Lock(), 0, False
+        replies: dict[str, Reply] = {}
+        lock, streak, stopped = Lock(), 0, False
 
         def call(key: str) -> None:
             nonlocal streak, stopped

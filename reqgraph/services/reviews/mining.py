@@ -31,7 +31,8 @@ def mine(graph: Graph, options: Options, progress: Progress) -> Batch:
     approved = {
         node.id: node.uri for node in requirements if node.part == "needs" and not node.source
     }
-    known, timeline = same_need(needs, earlier, decided.keys(), encoder), Timeline(reviews)
+    ours = [node for node in earlier if node.part == "reviews" or node.id in decided]
+    known, timeline = same_need(needs, ours, decided.keys(), encoder), Timeline(reviews)
     links = {(requirements[at].uri, review): why for (at, review), why in covered.items()}
     used, offered, left = {node.id for node in earlier}, 0, 0
     for need, key in zip(needs, known, strict=True):
@@ -40,8 +41,8 @@ def mine(graph: Graph, options: Options, progress: Progress) -> Batch:
                 links |= {(approved[key], review): why for review, why in need.reviews.items()}
         elif offered < (MOST if len(need.reviews) > 1 else FEW * need.clear):
             offered += 1
-            key = key or _new_key(need, used)
-            batch.nodes.append(node := _candidate(key, need, reviews, timeline))
+            key = key or new_key(need.quotes[0], used)
+            batch.nodes.append(node := candidate(key, need, reviews, timeline))
             links |= {(node.uri, review): why for review, why in need.reviews.items()}
         else:
             left += len(need.reviews) > 1
@@ -61,15 +62,14 @@ def mine(graph: Graph, options: Options, progress: Progress) -> Batch:
     return batch
 
 
-def _new_key(need: Need, used: set[str]) -> str:
-    seed = need.quotes[0]
+def new_key(seed: str, used: set[str]) -> str:
     while (key := f"N-{digest(seed)[:6]}") in used:
         seed += "+"
     used.add(key)
     return key
 
 
-def _candidate(key: str, need: Need, reviews: Sequence[Node], timeline: Timeline) -> Node:
+def candidate(key: str, need: Need, reviews: Sequence[Node], timeline: Timeline) -> Node:
     members = [reviews[at] for at in sorted(need.reviews)]
     demand = timeline.demand(members)
     values: dict[str, object] = {
