@@ -24,6 +24,7 @@ for module in (
 ):
     import_module(f"reqgraph.cli.{module}")
 import_module("reqgraph.cli.training")
+import_module("reqgraph.cli.learning")
 
 
 def main() -> None:

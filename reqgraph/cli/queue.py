@@ -58,7 +58,7 @@ def _review(project: "Project", ids: Sequence[str]) -> list[str]:
         if detail:
             print_link(detail)
         say(f"\n{KEYS}" if detail else "That was the last.  [u]ndo  [q]uit", bold=True)
-        key, message = _key(), ""
+        key, message = read_key(), ""
         try:
             if key == "u" and pressed:
                 if pressed[-1] != "s":
@@ -77,7 +77,7 @@ def _review(project: "Project", ids: Sequence[str]) -> list[str]:
             message = str(error)
 
 
-def _key() -> str:
+def read_key() -> str:
     try:
         return (typer.getchar() if sys.stdin.isatty() else sys.stdin.read(1)).lower() or "q"
     except (KeyboardInterrupt, EOFError):

@@ -20,6 +20,9 @@ BOOKKEEPING = {
     "Reading",
     "OntologyChange",
     "OntologyVersion",
+    "ModelLabel",
+    "LearningRound",
+    "ValidationSet",
 }
 
 

@@ -52,6 +52,8 @@ from reqgraph.services.poset.drawing import draw_poset
 from reqgraph.services.service import POSET, Options
 
 if TYPE_CHECKING:
+    from reqgraph.project.asking import Ask
+    from reqgraph.project.learning import Learnt
     from reqgraph.project.training import Evaluation, Training
 
 Location = str | os.PathLike[str]
@@ -205,13 +207,13 @@ class Project:
 
     def queue(self, *, relation: str | None = None) -> list[LinkRecord]:
         """What waits for a decision: suspect links, then proposals from the best down, with
-        those about reviews last."""
+        those about features and reviews last."""
         candidates = {
             change.id for change in self._store.read(list_changes) if change.status == "pending"
         }  # decided with all their links
         proposed = self.links(relation=relation, status="proposed")
         waiting = [link for link in proposed if link.source not in candidates]
-        waiting.sort(key=lambda link: link.relation == "derivedFrom")
+        waiting.sort(key=lambda link: {"refersTo": 1, "derivedFrom": 2}.get(link.relation, 0))
         return self.links(relation=relation, suspect=True) + waiting
 
     def link_detail(self, link_id: str) -> LinkDetail:
@@ -336,6 +338,15 @@ class Project:
         from reqgraph.project import training
 
         return training.train(self.folder, Path(table) if table else None, task, **options)
+
+    def learn(self, labeller: 'Ask | Literal["llm"] | None' = None, **options: Any) -> "Learnt":
+        """Run active learning, with the options of `learning.learn`. A function as `labeller`
+        answers for `user`. With no labeller, give the rounds so far."""
+        from reqgraph.project.learning import learn
+
+        return learn(
+            self._store, self.folder, lambda: self.user or login_name(), labeller, **options
+        )
 
     def _edit(self, work: Callable[[Editor], T]) -> T:
         self._store.read(

@@ -14,6 +14,7 @@ from reqgraph.services.depend.depending import Shortlist, cells_at, shortlist
 from reqgraph.services.depend.likeness import Likeness
 from reqgraph.services.ranking.labels import Labels, read_labels
 from reqgraph.services.ranking.learning import load_model, rank
+from reqgraph.services.ranking.model_labels import model_labels, model_remarks
 from reqgraph.services.ranking.pairs import Pairs
 from reqgraph.services.ranking.votes import best_voter
 from reqgraph.services.service import Options
@@ -46,6 +47,7 @@ def propose(graph: Graph, options: Options, progress: Progress) -> Batch:
     ]
     decided = [link for link in links if link.relation in kinds and link.status != "proposed"]
     labels = read_labels(decided, places, places, (len(nodes), len(nodes)))
+    labels = labels.told(model_labels(graph, "depend"), places, places)
     likeness = Likeness(nodes, options, progress)
     progress("Ranking dependencies", 0, 2)
     found = shortlist(nodes, likeness, Context(graph, nodes), labels)
@@ -132,6 +134,7 @@ def _explain(
             candidates.features["same condition"][at] > 0.5
         )
     reasons += [remark for name, remark in REMARKS.items() if candidates.features[name][at] >= 0.5]
+    reasons += model_remarks(labels, row, column, nodes[column].id)
     if reasons and abs(row - column) < 3 and nodes[row].source == nodes[column].source:
         reasons.append("they stand together")
     return next(iter(kinds), "dependsOn"), reasons, bool(kinds)

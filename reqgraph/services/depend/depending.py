@@ -58,6 +58,7 @@ def shortlist(
     if umbrellas.any():
         cells = likeness.nearest(everything, everything[umbrellas], UMBRELLAS).tocoo()
         gathering = cells_at(everything[umbrellas][cells.col], cells.row, size)
+    dependants, labels = labels.right.sum(axis=0), labels.taught()
     voters = find_voters(_voting(nodes, likeness), labels)
     alike = close + close.T + band(size, 2, 1, itself=False) + context.together
     stated = float(np.mean([bool(parse(node.text("text")).modality) for node in nodes]))
@@ -98,7 +99,7 @@ def shortlist(
         Candidates(pairs, features, strength, None, 1, voters, traits),
         cues,
         umbrellas,
-        labels.right.sum(axis=0),
+        dependants,
     )
 
 

@@ -1,7 +1,7 @@
 """The service `refine`: which higher-level requirement each lower one refines."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +13,9 @@ from reqgraph.progress import Progress
 from reqgraph.services.depend.cues import mentions
 from reqgraph.services.depend.likeness import Likeness
 from reqgraph.services.depend.refining import candidates
-from reqgraph.services.ranking.labels import read_labels
+from reqgraph.services.ranking.labels import Pair, read_labels
 from reqgraph.services.ranking.learning import load_model, rank
+from reqgraph.services.ranking.model_labels import model_labels, model_remarks
 from reqgraph.services.ranking.votes import best_voter
 from reqgraph.services.service import Options
 
@@ -29,12 +30,15 @@ def propose(graph: Graph, options: Options, progress: Progress) -> Batch:
     nodes = sorted(graph.nodes(kinds=schema.kinds("Requirement")), key=file_order)
     links = graph.links(relations=schema.below("refines"), statuses=[*FACTS, "rejected"])
     batch = Batch()
-    if not (levels := list(_levels(graph, nodes, links))):
+    if not (levels := list(find_levels(graph, nodes, links))):
         batch.notes.append("refine needs two levels: `reqgraph import LOWER --refines SOURCE`.")
     for done, (low, high) in enumerate(levels):
         progress("Ranking refinements", done, len(levels))
         likeness = Likeness([*low, *high], options, progress)
-        claims = [*_claims(likeness, low, high, links), *_named(low, high)]
+        claims = [
+            *_claims(likeness, low, high, links, model_labels(graph, "refine")),
+            *_named(low, high),
+        ]
         claims.sort(key=lambda claim: claim.score or 0)
         batch.links += {(claim.source, claim.target): claim for claim in claims}.values()
         batch.notes = likeness.notes
@@ -42,7 +46,7 @@ def propose(graph: Graph, options: Options, progress: Progress) -> Batch:
     return batch
 
 
-def _levels(
+def find_levels(
     graph: Graph, nodes: Sequence[Node], links: Sequence[Link]
 ) -> Iterator[tuple[list[Node], list[Node]]]:
     """Lower and higher requirements, where a source says so or documents are linked so."""
@@ -79,10 +83,14 @@ def _named(low: Sequence[Node], high: Sequence[Node]) -> Iterator[Claim]:
 
 
 def _claims(
-    likeness: Likeness, low: Sequence[Node], high: Sequence[Node], links: Sequence[Link]
+    likeness: Likeness,
+    low: Sequence[Node],
+    high: Sequence[Node],
+    links: Sequence[Link],
+    said: Mapping[Pair, bool],
 ) -> Iterator[Claim]:
     rows, columns = ({node.uri: at for at, node in enumerate(side)} for side in (low, high))
-    labels = read_labels(links, rows, columns, (len(low), len(high)))
+    labels = read_labels(links, rows, columns, (len(low), len(high))).told(said, rows, columns)
     found = candidates(likeness, np.arange(len(low)), len(low) + np.arange(len(high)), labels)
     if not len(found.pairs.rows):
         return
@@ -98,5 +106,6 @@ def _claims(
             reasons.append(f"no other higher requirement is closer to {low[row].id}")
         if (voter := best_voter(found.voters, labels, row, column)) is not None:
             reasons.append(f"the similar {low[voter].id} refines it")
+        reasons += model_remarks(labels, row, column, high[column].id)
         score = min(round(float(chances[at]), 3), 0.999)
         yield Claim(low[row].uri, "refines", high[column].uri, "; ".join(reasons), score)

@@ -22,7 +22,7 @@ def candidates(likeness: Likeness, low: Array, high: Array, labels: Labels) -> C
     """`low` and `high` are places in `likeness`, in the order of their documents."""
     voters = find_voters(likeness.words[low], labels)
     close = likeness.nearest(low, high, SHORTLIST)
-    pairs = Pairs.of(close + nearest(voters.power(2), labels.right, VOTED))
+    pairs = Pairs.of(close + nearest(voters.power(2), labels.taught().right, VOTED))
     rows, columns = low[pairs.rows], high[pairs.columns]
     words, meaning = likeness.cosines(rows, columns)
     match = (words + meaning) / 2

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from reqgraph.progress import Progress, silent
 from reqgraph.services.pairs.examples import Labelled
 from reqgraph.services.pairs.fitted import Fitted, validation
+from reqgraph.services.ranking.labels import TRUST
 from reqgraph.services.service import Learning
 from reqgraph.services.text.vectors import Array
 from reqgraph.services.training.bert import BASE, TOKENS, open_base, warm_then_cool
@@ -57,8 +58,10 @@ def fit_bert(
     signals: Signals,
     learning: Learning,
     progress: Progress = silent,
+    said: Labelled | None = None,
 ) -> Fitted:
-    """The epoch with the best F1 on the validation pairs is kept."""
+    """The epoch with the best F1 on the validation pairs is kept. `said` are a model's labels,
+    which are only trained on."""
 
     def numbers(rows: Array, columns: Array) -> Tensor:
         found = [values for signal in signals for values in signal(rows, columns).values()]
@@ -79,6 +82,10 @@ def fit_bert(
         return found
 
     train, held = map(pairs.take, validation(pairs))
+    trust = None
+    if said is not None and len(said.rows):
+        size, train = len(train.rows), train.joined(said.without(pairs.ends()))
+        trust = np.where(np.arange(len(train.rows)) < size, 1, TRUST)
     classes, epochs = np.unique(train.labels), learning.epochs or EPOCHS
     body, tokenizer = open_base(learning.base or BASE, "AutoModel")
     network = _Fusion(body, tokenizer, numbers(*held[:2]).shape[1], len(classes)).to(body.device)
@@ -101,7 +108,7 @@ def fit_bert(
         progress("Fine-tuning", len(tried), epochs)
 
     progress("Fine-tuning", 0, epochs)
-    descend(network, encoded(*train[:2]), train.labels.tolist(), regime, watch)
+    descend(network, encoded(*train[:2]), train.labels.tolist(), regime, watch, trust)
     network.load_state_dict(best)
     _, epoch, fitted = max(tried)
     return fitted._replace(note=f"Epoch {epoch} of {epochs} did best on the validation pairs.")

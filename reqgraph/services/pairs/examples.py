@@ -1,8 +1,8 @@
 """Labelled pairs to learn from: the project's links and decisions, or the rows of a table."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import permutations
 from random import Random
 from typing import NamedTuple
@@ -38,6 +38,17 @@ class Labelled(NamedTuple):
 
     def take(self, places: Array) -> "Labelled":
         return Labelled(*(values[places] for values in self))
+
+    def ends(self) -> list[Pair]:
+        return [*zip(self.rows.tolist(), self.columns.tolist(), strict=True)]
+
+    def without(self, pairs: Iterable[Pair]) -> "Labelled":
+        gone = set(pairs)
+        return self.take(np.array([pair not in gone for pair in self.ends()], bool))
+
+    def joined(self, other: "Labelled") -> "Labelled":
+        """Where both have a pair, the other's label counts."""
+        return Labelled(*map(np.concatenate, zip(self.without(other.ends()), other, strict=True)))
 
 
 class Examples(NamedTuple):
@@ -92,6 +103,18 @@ def read_examples(graph: Graph | None, learning: Learning, most: int = MOST_PAIR
     listed -= {pair for pair, label in (decided | labels).items() if label == INDEPENDENT}
     listed -= _related(graph, own) if graph else set()
     return Examples(nodes, pairs, links, sorted(listed), skipped, notes)
+
+
+def answered(examples: Examples, answers: Mapping[tuple[str, str], bool]) -> Labelled:
+    """Yes and no on pairs of URIs. A yes names no kind of dependency, so it gets the commonest."""
+    places = {node.uri: at for at, node in enumerate(examples.nodes)}
+    kinds = Counter(
+        k for k in examples.pairs.labels.tolist() if k in read_schema().below("dependsOn")
+    )
+    yes = max(kinds, key=kinds.__getitem__, default="dependsOn")
+    rows, columns = np.array([(places[a], places[b]) for a, b in answers], int).reshape(-1, 2).T
+    labels = np.where([*answers.values()], yes, INDEPENDENT)
+    return Labelled(rows, columns, labels, np.ones(len(rows)))
 
 
 def link_named(schema: Schema, label: str) -> tuple[str, bool]:

@@ -14,9 +14,16 @@ from reqgraph.progress import Progress
 from reqgraph.services.depend.context import Context
 from reqgraph.services.evaluation.extra import train_extra
 from reqgraph.services.pairs.backbone import Parse
-from reqgraph.services.pairs.examples import INDEPENDENT, Examples, read_examples, texts_of
+from reqgraph.services.pairs.examples import (
+    INDEPENDENT,
+    Examples,
+    answered,
+    read_examples,
+    texts_of,
+)
 from reqgraph.services.pairs.parsers import parse
 from reqgraph.services.ranking.logistic import shift_to, sigmoid
+from reqgraph.services.ranking.model_labels import model_labels
 from reqgraph.services.service import Options
 from reqgraph.services.text.terms import Terms, language_of
 
@@ -47,7 +54,10 @@ def bert(graph: Graph, options: Options, progress: Progress) -> Batch:
     with suppress(MissingModelError):  # only the evidence is poorer without a parser
         parses = parse(texts, options.learning.lexicon, progress)
     signals = [context.labels, context.structure]
-    fitted = fit_bert(texts, examples.pairs, signals, options.learning, progress)
+    said = answered(examples, model_labels(graph, "depend"))
+    fitted = fit_bert(texts, examples.pairs, signals, options.learning, progress, said)
+    if len(said.rows):
+        examples.notes.append(f"It also learnt from {len(said.rows):,} labels of a language model.")
     return _batch(examples, fitted, _explainer(context, examples, parses), progress)
 
 

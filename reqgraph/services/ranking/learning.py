@@ -8,7 +8,7 @@ import numpy as np
 import orjson
 
 from reqgraph.services.ranking.labels import Labels
-from reqgraph.services.ranking.logistic import cut, fit, shift_to, sigmoid
+from reqgraph.services.ranking.logistic import balance, cut, fit, shift_to, sigmoid
 from reqgraph.services.ranking.pairs import Pairs
 from reqgraph.services.ranking.votes import decision_signals
 from reqgraph.services.text.vectors import Array, Matrix
@@ -64,13 +64,18 @@ def rank(candidates: Candidates, labels: Labels, model: Model) -> Ranking:
     logits = prior_logits(candidates, model.prior)
     chances = sigmoid(logits)
     decided = pairs.take(labels.right + labels.wrong) > 0
-    if decided.any():
+    taught = labels.taught()
+    judged = pairs.take(taught.right + taught.wrong) > 0
+    if judged.any():
         signals, weights = decision_signals(
             pairs, candidates.strength, candidates.voters, labels, logits
         )
-        right = pairs.take(labels.right)
-        learnt, merit = _learn(candidates, signals, logits, right, weights, model)
-        experience = weights @ decided / (weights @ decided + HALF_TRUST)
+        right = np.sign(pairs.take(taught.right))
+        factors, offsets = balance(right, judged & ~decided)
+        learnt, merit = _learn(
+            candidates, signals, logits, right, weights * factors, offsets, model
+        )
+        experience = weights @ judged / (weights @ judged + HALF_TRUST)
         chances += min(merit, experience) * (sigmoid(learnt) - chances)
         belief += experience * (1 - belief)
     # Decided pairs take part in the cut, or it would sink with each decision and never end.
@@ -96,6 +101,7 @@ def _learn(
     prior: Array,
     right: Array,
     weights: Array,
+    offsets: Array,
     model: Model,
 ) -> tuple[Array, float]:
     """The logits of a model fitted to this project, and how far to move towards them.
@@ -111,17 +117,17 @@ def _learn(
     examples = np.flatnonzero(weights)
     examples = examples[:: len(examples) // MOST_EXAMPLES + 1]
     features = np.hstack([columns[examples], traits[pairs.columns[examples]]]).astype(float)
-    prior, right, weights = prior[examples], right[examples], weights[examples]
+    prior, right, weights, offsets = (a[examples] for a in (prior, right, weights, offsets))
 
     folds = np.unique(pairs.rows[examples], return_inverse=True)[1] % FOLDS
     unseen = np.zeros(len(examples))
     for held in (folds == fold for fold in range(FOLDS)):
-        found = fit(features[~held], right[~held], weights[~held], start, stiffness)
+        found = fit(features[~held], right[~held], weights[~held], start, stiffness, offsets[~held])
         unseen[held] = features[held] @ found
     blend = np.column_stack([prior, unseen - prior])
-    _, step = fit(blend, right, weights, np.array([1, 0.5]), np.array([1e6, STIFFNESS]))
+    _, step = fit(blend, right, weights, np.array([1, 0.5]), np.array([1e6, STIFFNESS]), offsets)
 
-    found = fit(features, right, weights, start, stiffness)
+    found = fit(features, right, weights, start, stiffness, offsets)
     of_columns, of_traits = np.split(found, [columns.shape[1]])
     # Squared, because a step that a few rows only half support did harm on the others.
     return columns @ of_columns + (traits @ of_traits)[pairs.columns], np.clip(step, 0, 1) ** 2

@@ -14,7 +14,8 @@ VOTERS = 20  # the decided rows that vote on a row's pairs; more changed nothing
 
 def find_voters(vectors: Matrix, labels: Labels) -> Matrix:
     """For each row, its similarity to the nearest other rows that have a label."""
-    decided = np.flatnonzero((labels.right + labels.wrong).sum(axis=1))
+    taught = labels.taught()
+    decided = np.flatnonzero((taught.right + taught.wrong).sum(axis=1))
     return _nearest_rows(vectors, vectors, decided)
 
 
@@ -40,12 +41,16 @@ def decision_signals(
     Neither includes the row itself, so a decided row can be trained on. The small constants are
     pseudo-counts, which keep a ratio near 1 until there is evidence.
     """
-    right, judged = pairs.take(labels.right), pairs.take(labels.right + labels.wrong) > 0
+    labels = labels.taught()
+    right, trust = pairs.take(labels.right), pairs.take(labels.right + labels.wrong)
+    judged = trust > 0
     complete = _completeness(pairs, labels, sigmoid(prior), judged)
     weights = np.where(labels.volunteered[pairs.rows], complete[pairs.rows], judged)
+    weights *= np.where(judged, trust, 1)
     assumed = weights @ sigmoid(prior)
-    logits = prior + shift_to(prior, weights, assumed * (weights @ right + 5) / (assumed + 5))
-    expected = np.where(judged, 1, weights) * sigmoid(logits)
+    found = weights @ np.sign(right)
+    logits = prior + shift_to(prior, weights, assumed * (found + 5) / (assumed + 5))
+    expected = np.where(judged, trust, weights) * sigmoid(logits)
 
     linked_rows = np.flatnonzero(labels.right.sum(axis=1))
     peers = _nearest_rows(normalised(pairs.matrix(strength)), normalised(labels.right), linked_rows)
@@ -53,7 +58,8 @@ def decision_signals(
         [pairs.product(rows.power(2), cells) for cells in (labels.right, pairs.matrix(expected))]
         for rows in (voters, peers)
     )
-    votes = voters.power(2).sum(axis=1)[pairs.rows]
+    say = (labels.right + labels.wrong).max(axis=1).toarray().ravel()  # less for a model's rows
+    votes = (voters.power(2) * say).sum(axis=1)[pairs.rows]
     column_right = labels.right.sum(axis=0)[pairs.columns] - right
     column_expected = np.bincount(pairs.columns, expected, pairs.shape[1])[pairs.columns] - expected
     signals = {

@@ -45,9 +45,17 @@ def seeded() -> Iterator[None]:
 
 
 def descend(
-    network: nn.Module, rows: Rows, labels: Sequence[str], regime: Regime, watch: Watch | None
+    network: nn.Module,
+    rows: Rows,
+    labels: Sequence[str],
+    regime: Regime,
+    watch: Watch | None,
+    trust: Array | None = None,
 ) -> None:
-    """The network takes padded tokens and their mask, and scores the sorted classes."""
+    """The network takes padded tokens and their mask, and scores the sorted classes.
+
+    `trust` weighs each row.
+    """
     device = next(network.parameters()).device
     _, numbers, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     weights = len(labels) / len(sizes) / sizes if regime.balanced else np.ones(len(sizes))
@@ -67,6 +75,8 @@ def descend(
             loss = nn.functional.cross_entropy(logits, wanted, weight, reduction="none")
             if regime.focus:
                 loss = loss * (1 - logits.softmax(dim=1)[range(len(batch)), wanted]) ** regime.focus
+            if trust is not None:
+                loss = loss * loss.new_tensor(trust[batch])
             regime.optimizer.zero_grad()
             torch.autograd.backward(loss.mean())
             nn.utils.clip_grad_norm_(network.parameters(), 1.0)

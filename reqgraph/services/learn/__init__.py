@@ -1,0 +1,1 @@
+"""Active learning: ask about the pairs that a model is least sure of, and train it again."""
