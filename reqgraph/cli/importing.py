@@ -111,7 +111,9 @@ def analyze(
     context: typer.Context,
     only: Annotated[
         str,
-        typer.Option(metavar="S,...", help="classify, reviews, trace, refine, conflict, depend"),
+        typer.Option(
+            metavar="S,...", help="classify, reviews, features, trace, refine, conflict, depend"
+        ),
     ] = "",
     method: Annotated[
         str | None,
