@@ -1,11 +1,11 @@
 """The only way that product code writes: checked against the ontology, with links kept settled."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import UTC, datetime
 
 from reqgraph.errors import ReqgraphError
 from reqgraph.kg.links import Link, settle, without_prediction
-from reqgraph.kg.store import Graph, Transaction, ends_of, extensions_of, schema_of
+from reqgraph.kg.store import Graph, Store, T, Transaction, ends_of, extensions_of, schema_of
 from reqgraph.kg.views import labels
 from reqgraph.ontology.batch import Node
 from reqgraph.ontology.extension import check_extensions
@@ -96,3 +96,9 @@ class Editor:
             self._put(links, {link.id: link for link in links})
         except ReqgraphError as error:
             raise ReqgraphError(f"The graph needs the extension as it was. {error}") from error
+
+
+def edit(store: Store, work: Callable[[Editor], T]) -> T:
+    """Write to a project that exists. A bare write would make one."""
+    store.read(lambda graph: None)
+    return store.write(lambda transaction: work(Editor(transaction)))

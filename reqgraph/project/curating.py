@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from reqgraph.errors import ReqgraphError
 from reqgraph.kg.domain import read_domain
-from reqgraph.kg.editor import Editor
+from reqgraph.kg.editor import Editor, edit
 from reqgraph.kg.store import Graph, Store, schema_of
 from reqgraph.ontology.changes import Change, Proposal, fields_of
 from reqgraph.project import ontology
@@ -77,10 +77,7 @@ class Curation:
                 decide_changes(editor, nodes, "approved", by, "", {})
             return ontology.change_records(editor.graph, [nodes[0].id])[0]
 
-        self._store.read(
-            lambda graph: None
-        )  # fails if there is no project, which a write would make
-        return self._store.write(lambda transaction: work(Editor(transaction)))
+        return edit(self._store, work)
 
 
 def _present(fault: str) -> str:

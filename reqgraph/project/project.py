@@ -3,12 +3,11 @@
 import os
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from reqgraph.errors import ReqgraphError, suggest
 from reqgraph.kg.decisions import Action
-from reqgraph.kg.editor import Editor
+from reqgraph.kg.editor import Editor, edit
 from reqgraph.kg.exports import export
 from reqgraph.kg.links import Link, Status
 from reqgraph.kg.query import (
@@ -19,7 +18,7 @@ from reqgraph.kg.query import (
     Request,
 )
 from reqgraph.kg.query.questions import saved_question
-from reqgraph.kg.store import Graph, T, schema_of
+from reqgraph.kg.store import Graph, schema_of
 from reqgraph.kg.stores import configured_server, open_store
 from reqgraph.progress import Progress, silent
 from reqgraph.project import records
@@ -30,7 +29,7 @@ from reqgraph.project.copying import Copied, copy_project
 from reqgraph.project.curating import Curation
 from reqgraph.project.deciding import Decided, decide_links, decide_on, link_between, login_name
 from reqgraph.project.files import write_whole
-from reqgraph.project.importing import ImportReport, import_sources, retire_source
+from reqgraph.project.importing import ImportReport, retire_source
 from reqgraph.project.labels import label_links
 from reqgraph.project.needs import Change, Need, list_changes, list_needs
 from reqgraph.project.ontology import ChangeRecord, change_records
@@ -57,10 +56,6 @@ if TYPE_CHECKING:
     from reqgraph.project.training import Evaluation, Training
 
 Location = str | os.PathLike[str]
-
-
-class _Rehearsal(Exception):  # noqa: N818
-    """Carries a dry run's report out of the transaction, which rolls it back."""
 
 
 class Project:
@@ -102,39 +97,10 @@ class Project:
         progress: Progress = silent,
     ) -> ImportReport:
         """Read files and folders. All of the paths land, or none does."""
-        from reqgraph.project.loading import is_backup, known_sources, load_paths, with_higher
+        from reqgraph.project.intake import Intake, take_in
 
-        if kind == "backup" or (not kind and any(is_backup(Path(path)) for path in paths)):
-            from reqgraph.project.restoring import restore
-
-            if len(paths) != 1 or source or mapping:
-                raise ReqgraphError("A backup is restored alone, without --source or --map.")
-            return restore(self._store, Path(paths[0]), dry_run=dry_run, progress=progress)
-        exists, known = self._store.exists(), known_sources(self._store)
-        files = load_paths(
-            self._root,
-            known,
-            [Path(path) for path in paths],
-            kind=kind,
-            source=source,
-            mapping=mapping or {},
-            progress=progress,
-        )
-        files = with_higher(self._root, known[1], files, refines)
-
-        def work(editor: Editor) -> ImportReport:
-            report = import_sources(editor, files, replace=replace, progress=progress)
-            if dry_run:
-                raise _Rehearsal(report)
-            return report
-
-        with TemporaryDirectory() as scratch:
-            store = open_store(Path(scratch), None) if dry_run and not exists else self._store
-            try:
-                return store.write(lambda transaction: work(Editor(transaction)))
-            except _Rehearsal as rehearsal:
-                report: ImportReport = rehearsal.args[0]
-                return report
+        intake = Intake(kind, source, mapping or {}, refines, replace, dry_run)
+        return take_in(self._store, self._root, [Path(path) for path in paths], intake, progress)
 
     def diff(self, old: Location | None = None, new: Location | None = None) -> Difference:
         """Compare two of: a source, `SOURCE@VERSION`, a file. With fewer, show the last change."""
@@ -145,7 +111,7 @@ class Project:
 
     def retire(self, source: str) -> ImportReport:
         """Take a source out of the graph. Importing it again brings its decisions back."""
-        return self._edit(lambda editor: retire_source(editor, source))
+        return edit(self._store, lambda editor: retire_source(editor, source))
 
     @bulk()
     def analyze(
@@ -208,9 +174,8 @@ class Project:
     def queue(self, *, relation: str | None = None) -> list[LinkRecord]:
         """What waits for a decision: suspect links, then proposals from the best down, with
         those about features and reviews last."""
-        candidates = {
-            change.id for change in self._store.read(list_changes) if change.status == "pending"
-        }  # decided with all their links
+        # A candidate requirement is decided with all its links.
+        candidates = {c.id for c in self._store.read(list_changes) if c.status == "pending"}
         proposed = self.links(relation=relation, status="proposed")
         waiting = [link for link in proposed if link.source not in candidates]
         waiting.sort(key=lambda link: {"refersTo": 1, "derivedFrom": 2}.get(link.relation, 0))
@@ -348,12 +313,6 @@ class Project:
             self._store, self.folder, lambda: self.user or login_name(), labeller, **options
         )
 
-    def _edit(self, work: Callable[[Editor], T]) -> T:
-        self._store.read(
-            lambda graph: None
-        )  # fails if there is no project, which a write would make
-        return self._store.write(lambda transaction: work(Editor(transaction)))
-
     def _decide(
         self,
         ids: Collection[str],
@@ -364,8 +323,10 @@ class Project:
         edits: Mapping[str, str] | None = None,
     ) -> list[Decided]:
         by = self.user or login_name()
-        return self._edit(lambda e: decide_on(e, ids, action, by, note, basis, text, edits or {}))
+        return edit(
+            self._store, lambda e: decide_on(e, ids, action, by, note, basis, text, edits or {})
+        )
 
     def _state(self, find: Callable[[Editor], list[Link]], note: str) -> list[LinkRecord]:
         by = self.user or login_name()
-        return self._edit(lambda e: decide_links(e, find(e), "approved", by, note))
+        return edit(self._store, lambda e: decide_links(e, find(e), "approved", by, note))

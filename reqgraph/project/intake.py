@@ -1,0 +1,58 @@
+"""One import from start to end: a backup or sources, for real or as a dry run."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from reqgraph.errors import ReqgraphError
+from reqgraph.kg.editor import Editor
+from reqgraph.kg.store import Store
+from reqgraph.kg.stores import open_store
+from reqgraph.progress import Progress
+from reqgraph.project.importing import ImportReport, import_sources
+from reqgraph.project.loading import is_backup, known_sources, load_paths, with_higher
+
+
+class Intake(NamedTuple):
+    kind: str | None
+    source: str | None
+    mapping: Mapping[str, str]
+    refines: str | None
+    replace: bool
+    dry_run: bool
+
+
+class _Rehearsal(Exception):  # noqa: N818
+    """Carries a dry run's report out of the transaction, which rolls it back."""
+
+
+def take_in(
+    store: Store, root: Path, paths: Sequence[Path], intake: Intake, progress: Progress
+) -> ImportReport:
+    kind, source, mapping, refines, replace, dry_run = intake
+    if kind == "backup" or (not kind and any(map(is_backup, paths))):
+        from reqgraph.project.restoring import restore
+
+        if len(paths) != 1 or source or mapping:
+            raise ReqgraphError("A backup is restored alone, without --source or --map.")
+        return restore(store, paths[0], dry_run=dry_run, progress=progress)
+    exists, known = store.exists(), known_sources(store)
+    files = load_paths(
+        root, known, paths, kind=kind, source=source, mapping=mapping, progress=progress
+    )
+    files = with_higher(root, known[1], files, refines)
+
+    def work(editor: Editor) -> ImportReport:
+        report = import_sources(editor, files, replace=replace, progress=progress)
+        if dry_run:
+            raise _Rehearsal(report)
+        return report
+
+    with TemporaryDirectory() as scratch:
+        target = open_store(Path(scratch), None) if dry_run and not exists else store
+        try:
+            return target.write(lambda transaction: work(Editor(transaction)))
+        except _Rehearsal as rehearsal:
+            report: ImportReport = rehearsal.args[0]
+            return report
