@@ -80,7 +80,7 @@ def test_analysis_leaves_the_candidates_and_the_model_alone(reviewed, scripted_l
     reviewed.import_(write("more.csv", "content,score\n" + rows))
     reviewed.analyze()
     reviewed.analyze("reviews")
-    assert candidate in reviewed.changes()
+    assert [change for change in reviewed.changes() if "dark" in change.text] == [candidate]
     assert {k.target for k in reviewed.links() if k.source == candidate.id} == {"V-1", "V-2"}
     assert len(scripted_llm.requests) == 4
     reviewed.reject(candidate.id)

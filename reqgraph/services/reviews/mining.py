@@ -35,7 +35,13 @@ def mine(graph: Graph, options: Options, progress: Progress) -> Batch:
     known, timeline = same_need(needs, ours, decided.keys(), encoder), Timeline(reviews)
     links = {(requirements[at].uri, review): why for (at, review), why in covered.items()}
     used, offered, left = {node.id for node in earlier}, 0, 0
-    for need, key in zip(needs, known, strict=True):
+    extracted = [
+        n for n in earlier if n.part != "reviews" and not n.retired and n.id not in decided
+    ]
+    waiting = same_need(needs, extracted, {node.id for node in extracted}, encoder)
+    for need, key, other in zip(needs, known, waiting, strict=True):
+        if other and not key:  # a language model's candidate for it is pending
+            continue
         if key in decided:
             if key in approved:
                 links |= {(approved[key], review): why for review, why in need.reviews.items()}
