@@ -71,11 +71,18 @@ def learn(
             progress=progress,
         )
     if as_json:
-        return print_json(learnt)
-    if dry_run and not history:
-        return _print_questions(learnt)
-    if collect:
-        return say("Your answers are stored. `reqgraph learn` starts once there are enough.")
+        print_json(learnt)
+    elif dry_run and not history:
+        _print_questions(learnt)
+    elif collect:
+        say("Your answers are stored. `reqgraph learn` starts once there are enough.")
+    else:
+        _print_run(learnt, service, method, plot)
+    if learnt.usage and learnt.usage.failed:
+        raise typer.Exit(1)
+
+
+def _print_run(learnt: "Learnt", service: str, method: str, plot: Path | None) -> None:
     _print_rounds(learnt)
     if any(r.asked and not r.adopted and r.labeller == "person" for r in learnt.rounds):
         say("Decisions stand even if their round is not adopted. See `reqgraph undo`.")
@@ -90,7 +97,6 @@ def learn(
         say(f"`reqgraph analyze --only {service}{option}` proposes links with what was learnt.")
     if plot:
         say(f"Drew {plot}.")
-    return None
 
 
 def _ask(question: "Question") -> "Reply":

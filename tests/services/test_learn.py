@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from llm_server import Http
 
 from reqgraph import Project
 from reqgraph.errors import MissingModelError, ReqgraphError
@@ -194,6 +195,11 @@ def test_no_answer_is_not_a_no_and_the_store_is_free_meanwhile(shop, scripted_ll
     learnt = shop.learn("llm", budget=3)
     assert (learnt.stopped, learnt.usage.malformed, len(learnt.rounds)) == ("labeller", 3, 1)
     assert not read(shop, lambda graph: graph.nodes(kinds=["ModelLabel"]))
+
+
+def test_failed_calls_show_in_the_exit_status(shop, scripted_llm, run):
+    scripted_llm.script = lambda data: Http(500)
+    assert "2 failed" in run("learn", "--labeller", "llm", "--budget", "2", status=1).stdout
 
 
 def test_refine_learns_too(project, write):
