@@ -1,6 +1,6 @@
 """The domain ontology and its queue of changes, as the graph has them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import orjson
@@ -13,6 +13,9 @@ from reqgraph.ontology.applying import with_prerequisites
 from reqgraph.ontology.batch import Node, Value, digest, node_uri
 from reqgraph.ontology.changes import Change, Proposal, tidied
 from reqgraph.ontology.domain import HIERARCHY, Domain, Term
+
+PERSON = "person"
+REVERSING = {"retire": ("addFeature", "addService"), "removeRelation": ("addRelation",)}
 
 
 class Queued(NamedTuple):
@@ -56,14 +59,26 @@ def checked(graph: Graph, proposals: Iterable[Proposal], owner: str, *, replacin
         for key, node in stored.items()
         if key not in decided and not (replacing and node.part == owner)
     }
+    rejected = {
+        _now(domain, change_of(stored[key])).id: key
+        for key in decided
+        if decided[key] == "rejected"
+    }
+    waiting = {_now(domain, change).id: key for key, change in pending.items()}
+    settled = {} if owner == PERSON else _settled(domain, stored, decided)
     queued = Queued([], [])
     for proposal in proposals:
         try:
             change = _spelled(domain, tidied(proposal.change))
-            if decided.get(change.id) == "rejected" or change.id in pending:
-                how = "was rejected; `undo` opens it again" if change.id in decided else "waits"
-                raise ReqgraphError(f"The same change, {change.id}, {how}.")
+            if same := rejected.get(change.id):
+                raise ReqgraphError(
+                    f"The same change, {same}, was rejected; `undo` opens it again."
+                )
+            if change.id in pending or change.id in waiting:
+                raise ReqgraphError(f"The same change, {waiting.get(change.id, change.id)}, waits.")
             with_prerequisites(domain, change, pending.values())
+            if change.id in settled:
+                raise ReqgraphError(f"A person has settled that with {settled[change.id]}.")
         except ReqgraphError as error:
             queued.refused.append((proposal, str(error)))
             continue
@@ -76,6 +91,25 @@ def checked(graph: Graph, proposals: Iterable[Proposal], owner: str, *, replacin
         else:
             queued.refused.append((proposal, f"The same change, {key}, was proposed before."))
     return queued
+
+
+def _now(domain: Domain, change: Change) -> Change:
+    """As it would be proposed today, when its terms may have other names."""
+    kinds = ("addSynonym", "addRelation", "removeRelation")
+    return _spelled(domain, change) if change.kind in kinds else change
+
+
+def _settled(
+    domain: Domain, stored: Mapping[str, Node], decided: Mapping[str, str]
+) -> dict[str, str]:
+    """What only a person may ask for again: changes that were approved, perhaps with an edit, and
+    those that would bring back what an approved change took away."""
+    found = {}
+    for key in (key for key in decided if decided[key] == "approved"):
+        change = _now(domain, change_of(stored[key]))
+        for kind in (change.kind, *REVERSING.get(change.kind, ())):
+            found[change._replace(kind=kind).id] = key
+    return found
 
 
 def _spelled(domain: Domain, change: Change) -> Change:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reqgraph.errors import ReqgraphError
-from reqgraph.kg.domain import read_domain
+from reqgraph.kg.domain import PERSON, read_domain
 from reqgraph.kg.editor import Editor, edit
 from reqgraph.kg.store import Graph, Store, schema_of
 from reqgraph.ontology.changes import Change, Proposal, fields_of
@@ -70,7 +70,7 @@ class Curation:
         def work(editor: Editor) -> ChangeRecord:
             names = Names(editor.graph, schema_of(editor.graph))
             uris = tuple(names.one(name).uri for name in grounds)
-            nodes, refused = queue(editor, [Proposal(change, by, reason, uris)], "person")
+            nodes, refused = queue(editor, [Proposal(change, by, reason, uris)], PERSON)
             for _, why in refused:
                 raise ReqgraphError(why)
             if approve:

@@ -108,7 +108,9 @@ def _approve(editor: Editor, node: Node, change: Change, by: str, note: str) -> 
         if before.terms.get(uri) != after.terms.get(uri)
     }
     stored = {n.uri: n for n in editor.graph.nodes(uris=uris, retired=None)}
-    nodes = [_term_node(uri, after.terms.get(uri), stored.get(uri)) for uri in sorted(uris)]
+    nodes = [
+        _term_node(uri, after.terms.get(uri), stored.get(uri), node.id) for uri in sorted(uris)
+    ]
     uri = node_uri("", "extension", node.id)
     nodes += [
         Node(uri, "Extension", node.id, properties={"text": text})
@@ -152,22 +154,21 @@ def _take_back(editor: Editor, node: Node, by: str, statement: str) -> None:
     _add_version(editor, node.id, f"Undo: {statement}", by, before, "")
 
 
-def _term_node(uri: str, term: Term | None, stored: Node | None) -> Node:
-    """`edited` keeps a new version of an imported file from overwriting the decision."""
+def _term_node(uri: str, term: Term | None, stored: Node | None, key: str) -> Node:
+    """`edited` and `retiredBy` keep a new version of its file from overwriting the decision."""
     if term is None:
         assert stored
-        return stored._replace(retired=True, properties={**stored.properties, "edited": True})
+        return stored._replace(retired=True, properties={**stored.properties, "retiredBy": key})
     node = stored or Node(uri, term.kind, term.key, "", "ontology", meaning_digest(term.name))
     names: dict[str, Value] = {"name": term.name, "synonyms": orjson.dumps(term.synonyms).decode()}
-    return node._replace(
-        kind=term.kind, retired=False, properties={**node.properties, **names, "edited": True}
-    )
+    kept = {name: value for name, value in node.properties.items() if name != "retiredBy"}
+    return node._replace(kind=term.kind, retired=False, properties=kept | names | {"edited": True})
 
 
 def _restored(node: Node, was: Mapping[str, Value] | None) -> Node:
     if was is None:
         return node._replace(retired=True)
-    named = ("name", "synonyms", "edited")
+    named = ("name", "synonyms", "edited", "retiredBy")
     properties = {name: value for name, value in node.properties.items() if name not in named}
     return node._replace(
         retired=False, properties=properties | {n: was[n] for n in named if n in was}

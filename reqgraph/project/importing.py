@@ -13,6 +13,7 @@ from reqgraph.kg.editor import Editor
 from reqgraph.kg.links import new_link
 from reqgraph.kg.store import Graph
 from reqgraph.ontology.batch import Batch, Claim, Node, Problem, node_uri
+from reqgraph.ontology.changes import fold
 from reqgraph.progress import Progress, silent
 from reqgraph.project.identity import carry_over
 from reqgraph.project.mentions import declare, mention_list, resolve, with_doubts
@@ -104,7 +105,7 @@ def _put_items(editor: Editor, file: Loaded, report: ImportReport, replace: bool
     report.sources.append(file.source)
     report.read += batch.read
     report.skipped += batch.problems
-    report.notes += batch.notes
+    report.notes += [*batch.notes, *_doubles(editor.graph, batch)]
     report.added += sum(node.uri not in live and not node.retired for node in batch.nodes)
     report.changed += sum(live.get(node.uri, node).digest != node.digest for node in batch.nodes)
     report.retired += len(leaving)
@@ -114,18 +115,41 @@ def _put_items(editor: Editor, file: Loaded, report: ImportReport, replace: bool
 
 
 def _as_edited(batch: Batch, stored: Mapping[str, Node]) -> Batch:
-    """What an approved change did to a term outranks its file."""
-    edited = {uri: node for uri, node in stored.items() if "edited" in node.properties}
-    batch = dataclasses.replace(batch, nodes=list(batch.nodes))
-    for at, node in enumerate(batch.nodes if edited else ()):
-        if old := edited.get(node.uri):
-            names = {
-                n: old.properties[n] for n in ("name", "synonyms", "edited") if n in old.properties
-            }
-            batch.nodes[at] = node._replace(
-                retired=old.retired, properties={**node.properties, **names}
+    """What an approved change did to a term outranks its file, which can still add names."""
+    nodes = []
+    for node in batch.nodes:
+        old = stored.get(node.uri, node)
+        kept = {n: old.properties[n] for n in ("edited", "retiredBy") if n in old.properties}
+        if "edited" in kept:
+            names: dict[str, str] = {}
+            for name in (*_names(old), *_names(node)):
+                names.setdefault(fold(name), name)
+            kept["name"], *synonyms = names.values()
+            kept["synonyms"] = orjson.dumps(synonyms).decode()
+        if kept:
+            node = node._replace(
+                retired="retiredBy" in kept, properties={**node.properties, **kept}
             )
-    return batch
+        nodes.append(node)
+    return dataclasses.replace(batch, nodes=nodes)
+
+
+def _names(term: Node) -> list[str]:
+    return [term.text("name") or term.id, *orjson.loads(term.text("synonyms") or "[]")]
+
+
+def _doubles(graph: Graph, batch: Batch) -> list[str]:
+    """The file's terms that have the name of one that a change added."""
+    stated = [n for n in batch.nodes if n.kind in ("Service", "Feature") and not n.retired]
+    terms = graph.nodes(kinds=["Service", "Feature"]) if stated else []
+    added = {fold(node.text("name")): node for node in terms if not node.source}
+    return [
+        f'"{own.text("name")}" is there twice, since a change added it too. '
+        "To join them: reqgraph ontology propose merge "
+        + (f"{own.uri} {node.uri}" if own.id == node.id else f"{own.id} {node.id}")
+        for node in stated
+        if (own := added.get(fold(node.text("name"))))
+    ]
 
 
 def _put_links(

@@ -56,7 +56,8 @@ def resolve(
                 if new_link(schema, source.uri, relation, target.uri).id in before
             ]
             ambiguous = any(sum(not n.retired for n in nodes) > 1 for nodes in (sources, targets))
-            if ambiguous and pairs:
+            gone = [node for pair in pairs for node in pair if node.retired]
+            if pairs and (ambiguous or all(node.text("retiredBy") for node in gone)):
                 why = None
             elif ambiguous and strict and sources and targets:
                 raise ReqgraphError(f"{where}: {why}")

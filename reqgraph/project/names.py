@@ -31,7 +31,9 @@ class Names:
 
     def __init__(self, graph: Graph, schema: Schema) -> None:
         kinds = schema.classes.keys() - BOOKKEEPING
-        self.nodes = graph.nodes(kinds=kinds, retired=None, brief=True)
+        gone = {n.uri: n for n in graph.nodes(kinds=["Service", "Feature"], retired=True)}
+        brief = graph.nodes(kinds=kinds, retired=None, brief=True)
+        self.nodes = [gone.get(node.uri, node) for node in brief]  # these say what retired them
         self._exact: dict[str, list[Node]] = defaultdict(list)
         for node in self.nodes:
             self._exact[node.uri].append(node)
@@ -78,6 +80,8 @@ def fault(name: str, found: Iterable[Node]) -> str | None:
     live = [node for node in nodes if not node.retired]
     if len(live) == 1:
         return None
+    if not live and nodes and (change := nodes[0].text("retiredBy")):
+        return f"{nodes[0].text('name') or name} was merged or retired by {change}"
     if not live:
         return f"{name} has left {nodes[0].source}" if nodes else f"nothing is called {name}"
     for form in (_short, _long, lambda node: node.uri):

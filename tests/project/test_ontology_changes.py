@@ -252,3 +252,56 @@ def test_undoing_any_changes_from_the_last_passes_through_each_earlier_tree(
     for key, before in reversed(steps):
         project.undo(key)
         assert tree(project) == before
+
+
+def test_a_rejected_change_does_not_come_back_after_a_rename(shop):
+    asked = [("addSynonym", "Cash", "Notes"), ("addRelation", "Cash", "requires", "Login")]
+    shop.reject(*(shop.ontology.propose(*words).id for words in asked))
+    do(shop, "rename", "Cash", "Coins")
+    for words in asked:
+        with pytest.raises(ReqgraphError, match="was rejected"):
+            shop.ontology.propose(*words)
+
+
+def test_a_model_does_not_bring_back_what_a_person_edited_or_removed(shop):
+    shop.approve(shop.ontology.propose("addFeature", "Loans").id, edits={"term": "Credit"})
+    do(shop, "removeRelation", "Cards", "isSubFeatureOf", "Paying")
+    do(shop, "retire", "Cash")
+    changes = [Change("addFeature", name) for name in ("Loans", "Cash")]
+    changes.append(Change("addRelation", "Cards", relation="isSubFeatureOf", target="Paying"))
+    proposals = [Proposal(change, "a model") for change in changes]
+    open_store(shop.folder, None).write(lambda t: queue(Editor(t), proposals, "llm"))
+    assert shop.changes() == []
+    assert shop.ontology.propose("addFeature", "Cash").status == "pending"
+
+
+def test_a_file_adds_names_to_a_term_that_a_change_named(shop, write):
+    do(shop, "rename", "Cash", "Coins")
+    shop.import_(write("shop.ttl", ONTOLOGY + ':Cash skos:altLabel "Notes" .'))
+    assert tree(shop)["Coins"][1] == ("Cash", "Notes")
+
+
+def test_a_renamed_term_leaves_and_returns_with_its_file(shop, write):
+    do(shop, "rename", "Login", "Sign-in")
+    shop.import_(write("shop.ttl", ONTOLOGY.replace(":Login a skos:Concept .", "")))
+    assert "Sign-in" not in tree(shop)
+    shop.import_(write("shop.ttl", ONTOLOGY))
+    assert "Sign-in" in tree(shop)
+
+
+def test_after_a_merge_an_import_reports_only_new_links_to_the_merged_term(shop, write):
+    change = do(shop, "merge", "Cash", "Cards")
+    assert not shop.import_(write("shop.ttl", ONTOLOGY)).skipped
+    more = ONTOLOGY + ":Coins a skos:Concept ; skos:broader :Cash ."
+    (problem,) = shop.import_(write("shop.ttl", more)).skipped
+    assert f"Cash was merged or retired by {change}" in problem
+
+
+@pytest.mark.parametrize("key", ["GiftCards", "gift-cards"])
+def test_an_import_says_how_to_join_a_term_that_a_change_added_too(shop, write, key):
+    do(shop, "addFeature", "Gift cards", "Cards")
+    more = ONTOLOGY + f':{key} a skos:Concept ; skos:prefLabel "Gift cards" .'
+    (note,) = (n for n in shop.import_(write("shop.ttl", more)).notes if "twice" in n)
+    do(shop, *note.partition("propose ")[2].split())
+    assert [term.name for term in shop.ontology.tree().terms].count("Gift cards") == 1
+    assert tree(shop)["Gift cards"][0] == ["Cards"]
