@@ -12,7 +12,7 @@ from reqgraph.kg.store import Graph, Store, schema_of
 from reqgraph.ontology.changes import Change, Proposal, fields_of
 from reqgraph.project import ontology
 from reqgraph.project.evolving import decide_changes, queue, versions
-from reqgraph.project.files import write_whole
+from reqgraph.project.files import spare_sources, write_whole
 from reqgraph.project.names import Names
 from reqgraph.project.ontology import ChangeRecord, Delta, Ontology, Step
 
@@ -24,8 +24,8 @@ class Consistency(NamedTuple):
 
 
 class Curation:
-    def __init__(self, store: Store, user: Callable[[], str]) -> None:
-        self._store, self._user = store, user
+    def __init__(self, store: Store, root: Path, user: Callable[[], str]) -> None:
+        self._store, self._root, self._user = store, root, user
 
     def tree(self) -> Ontology:
         return self._store.read(ontology.ontology)
@@ -49,6 +49,7 @@ class Curation:
     def export(self, path: str | PathLike[str]) -> None:
         from reqgraph.kg.exports.owl import export_owl
 
+        spare_sources(self._store, self._root, Path(path))
         content = self._store.read(lambda g: export_owl(g, Path(path), len(versions(g))))
         write_whole(Path(path), content)
 

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from reqgraph.errors import ReqgraphError
+from reqgraph.kg.store import Store
 
 
 def write_whole(path: Path, content: bytes) -> None:
@@ -15,6 +16,16 @@ def write_whole(path: Path, content: bytes) -> None:
     except OSError as error:
         draft.unlink(missing_ok=True)
         raise ReqgraphError(f"{path} cannot be written: {error.strerror}.") from error
+
+
+def spare_sources(store: Store, root: Path, path: Path) -> None:
+    """No export holds all that an imported file does, so none takes its place."""
+    for source in store.read(lambda graph: graph.nodes(kinds=["Source"], retired=None)):
+        if path.is_file() and (root / source.text("location")).resolve() == path.resolve():
+            raise ReqgraphError(
+                f"{path} was imported as {source.id}, so it is not overwritten. "
+                "Name another file, or move this one away."
+            )
 
 
 def write_browser_files(folder: Path) -> list[Path]:

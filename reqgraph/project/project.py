@@ -28,7 +28,7 @@ from reqgraph.project.consulting import Consultation
 from reqgraph.project.copying import Copied, copy_project
 from reqgraph.project.curating import Curation
 from reqgraph.project.deciding import Decided, decide_links, decide_on, link_between, login_name
-from reqgraph.project.files import write_whole
+from reqgraph.project.files import spare_sources, write_whole
 from reqgraph.project.importing import ImportReport, retire_source
 from reqgraph.project.labels import label_links
 from reqgraph.project.needs import Change, Need, list_changes, list_needs
@@ -78,7 +78,7 @@ class Project:
         self.user = user
         self._server = configured_server()
         self._store = open_store(self.folder, self._server)
-        self.ontology = Curation(self._store, lambda: self.user or login_name())
+        self.ontology = Curation(self._store, self._root, lambda: self.user or login_name())
         self.llm = Consultation(self._store, self.folder)
 
     def exists(self) -> bool:
@@ -269,6 +269,7 @@ class Project:
     @bulk()
     def matrix(self, path: Location, *, proposed: bool = False) -> Matrix:
         """Write the dependency structure matrix as CSV or SVG."""
+        spare_sources(self._store, self._root, Path(path))
         matrix, content = self._store.read(lambda graph: matrix_file(graph, Path(path), proposed))
         write_whole(Path(path), content)
         return matrix
@@ -276,6 +277,7 @@ class Project:
     @bulk()
     def export(self, path: Location) -> None:
         """Write the project in the format that the suffix names."""
+        spare_sources(self._store, self._root, Path(path))
         write_whole(Path(path), self._store.read(lambda graph: export(graph, Path(path))))
 
     @bulk()

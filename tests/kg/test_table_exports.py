@@ -110,3 +110,21 @@ def test_a_row_of_a_link_table_that_is_only_proposed_makes_no_fact(bank, write):
     table = "source,relation,target,status\nR-2,requires,R-1,proposed\nR-3,requires,R-1,approved\n"
     assert len(bank.import_(write("l.csv", table)).skipped) == 1
     assert [link.source for link in bank.links()] == ["R-3"]
+
+
+def test_no_export_overwrites_an_imported_file(project, write):
+    table = write("spec.csv", SPEC)
+    domain = write("domain.ttl", "<urn:x:Cards> a <http://www.w3.org/2002/07/owl#Class> .")
+    project.import_(table, domain)
+    before = table.read_bytes(), domain.read_bytes()
+    for export, path in (
+        (project.export, table),
+        (project.matrix, table),
+        (project.ontology.export, domain),
+    ):
+        with pytest.raises(ReqgraphError, match="is not overwritten"):
+            export(path)
+    assert (table.read_bytes(), domain.read_bytes()) == before
+    table.unlink()
+    project.export(table)
+    assert "Try it." in table.read_text(encoding="utf-8")

@@ -38,5 +38,5 @@ def specification(graph: Graph) -> Specification:
     links = graph.links(relations=schema.below("traceRelation"), statuses=FACTS)
     # Links between features belong to the ontology's export, which also holds their ends.
     features = {node.uri for node in graph.nodes(kinds=schema.kinds("Feature"), brief=True)}
-    links = [link for link in links if link.source not in features]
+    links = [link for link in links if not {link.source, link.target} <= features]
     return Specification(documents, links, ends_of(graph, links))

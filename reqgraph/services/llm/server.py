@@ -100,7 +100,8 @@ class Server:
         if status < 400:
             return CallError("The server redirects, which is not followed.", fatal=True)
         said = error.body.get("message", "") if isinstance(error.body, dict) else error.body
-        why = f"The server answered {status}: {self._masked(str(said))[:200].strip().rstrip('.')}."
+        said = self._masked(str(said or ""))[:200].strip().rstrip(".") or "it gave no reason"
+        why = f"The server answered {status}: {said}."
         if status in (404, 405):
             why += " Check the model's name and the URL, which usually ends in /v1."
         return CallError(why, fatal=status in (404, 405))
