@@ -183,7 +183,7 @@ def test_without_the_model_the_rest_runs_and_the_way_to_supply_it_is_told(
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{closed.getsockname()[1]}")
         for name in ("HF_HOME", "HF_HUB_CACHE"):
             monkeypatch.setenv(name, str(tmp_path / "hub"))
-        assert run("analyze").stdout.count("set REQGRAPH_ENCODER") == 3
+        assert run("analyze").stdout.count("set REQGRAPH_ENCODER") == 4
         assert "could not be downloaded" in run("analyze", "--only", "classify", status=2).stderr
     first = json.loads(run("list", "requirements", "--json").stdout)[0]
     assert (first["pattern"], first["type"]) == ("event-driven", None)
