@@ -23,7 +23,7 @@ def spare_sources(store: Store, root: Path, path: Path) -> None:
     for source in store.read(lambda graph: graph.nodes(kinds=["Source"], retired=None)):
         if path.is_file() and (root / source.text("location")).resolve() == path.resolve():
             raise ReqgraphError(
-                f"{path} was imported as {source.id}, so it is not overwritten. "
+                f"{path} is a source of the project, so it is not overwritten. "
                 "Name another file, or move this one away."
             )
 
