@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from typing import Protocol, TypeVar
 
 from reqgraph.kg.links import Link, Status
-from reqgraph.ontology.batch import Node
+from reqgraph.ontology.batch import Node, file_order
 from reqgraph.ontology.schema import Schema, read_schema
 
 T = TypeVar("T")
@@ -81,6 +81,16 @@ def extensions_of(graph: Graph) -> list[str]:
 
 def schema_of(graph: Graph) -> Schema:
     return read_schema(*extensions_of(graph))
+
+
+def requirements_of(graph: Graph) -> list[Node]:
+    """Of every kind, in the order of their files."""
+    return sorted(graph.nodes(kinds=schema_of(graph).kinds("Requirement")), key=file_order)
+
+
+def higher_sources(graph: Graph) -> dict[str, str]:
+    """The source that each one refines, or an empty name."""
+    return {source.id: source.text("higherSource") for source in graph.nodes(kinds=["Source"])}
 
 
 def ends_of(graph: Graph, links: Collection[Link], *, brief: bool = True) -> dict[str, Node]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from reqgraph.errors import ReqgraphError
 from reqgraph.kg.decisions import Action, decide
-from reqgraph.kg.editor import Editor
+from reqgraph.kg.editor import Editor, edit
 from reqgraph.kg.links import new_link
 from reqgraph.kg.store import Store, ends_of
 from reqgraph.ontology.batch import Node, wording
@@ -69,22 +69,21 @@ class Run:
                 break
             if reply == "undo":
                 if replies and (link := decided.pop(replies.popitem()[0], None)):
-                    self._edit(partial(_undo, link, by))
+                    edit(self._store, partial(_undo, link, by))
             elif isinstance(reply, str):
                 raise ReqgraphError(f'{reply!r} is none of True, False, None, "undo" and "quit".')
             else:
                 if reply is not None:
                     action: Action = "approved" if reply else "rejected"
-                    decided[pair] = self._edit(partial(self._decide, pair, batch[pair], action, by))
+                    decided[pair] = edit(
+                        self._store, partial(self._decide, pair, batch[pair], action, by)
+                    )
                 replies[pair] = bool(reply) if decided.get(pair) else None
         return replies
 
     def record(self, outcome: Outcome) -> None:
-        if not self._dry_run and (done := self._edit(partial(self._put_round, outcome))):
+        if not self._dry_run and (done := edit(self._store, partial(self._put_round, outcome))):
             self.rounds.append(done)
-
-    def _edit(self, work: Callable[[Editor], Any]) -> Any:
-        return self._store.write(lambda transaction: work(Editor(transaction)))
 
     def _ends(self, pair: Pair) -> tuple[Node, Node]:
         return self._lesson.nodes[pair[0]], self._lesson.nodes[pair[1]]

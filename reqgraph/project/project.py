@@ -78,7 +78,7 @@ class Project:
         self.user = user
         self._server = configured_server()
         self._store = open_store(self.folder, self._server)
-        self.ontology = Curation(self._store, self._root, lambda: self.user or login_name())
+        self.ontology = Curation(self._store, self._root, self._by)
         self.llm = Consultation(self._store, self.folder)
 
     def exists(self) -> bool:
@@ -311,9 +311,10 @@ class Project:
         answers for `user`. With no labeller, give the rounds so far."""
         from reqgraph.project.learning import learn
 
-        return learn(
-            self._store, self.folder, lambda: self.user or login_name(), labeller, **options
-        )
+        return learn(self._store, self.folder, self._by, labeller, **options)
+
+    def _by(self) -> str:
+        return self.user or login_name()
 
     def _decide(
         self,
@@ -324,11 +325,11 @@ class Project:
         text: str | None = None,
         edits: Mapping[str, str] | None = None,
     ) -> list[Decided]:
-        by = self.user or login_name()
+        by = self._by()
         return edit(
             self._store, lambda e: decide_on(e, ids, action, by, note, basis, text, edits or {})
         )
 
     def _state(self, find: Callable[[Editor], list[Link]], note: str) -> list[LinkRecord]:
-        by = self.user or login_name()
+        by = self._by()
         return edit(self._store, lambda e: decide_links(e, find(e), "approved", by, note))

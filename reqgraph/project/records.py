@@ -10,7 +10,7 @@ import orjson
 from reqgraph.errors import ReqgraphError
 from reqgraph.kg.decisions import Decision, histories
 from reqgraph.kg.links import Link, Status, basis_of
-from reqgraph.kg.store import Graph, ends_of, schema_of
+from reqgraph.kg.store import Graph, ends_of, requirements_of, schema_of
 from reqgraph.ontology.batch import Node, Value, file_order
 from reqgraph.ontology.labels import LABELS
 from reqgraph.project.labels import Label, labels_of, readings_of
@@ -144,7 +144,7 @@ def wording(graph: Graph) -> list[Wording]:
             found.get("suggestion"),
             found.get("faults", []),
         )
-        for node in sorted(graph.nodes(kinds=schema_of(graph).kinds("Requirement")), key=file_order)
+        for node in requirements_of(graph)
         if "conforms" in (found := readings.get(node.uri, {}))
     ]
 

@@ -5,7 +5,7 @@ import zipfile
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from openpyxl import Workbook
+from sheets import workbook
 
 from reqgraph import ReqgraphError
 from reqgraph.loaders import files, kinds
@@ -28,17 +28,6 @@ def table(rows, **dialect):
     out = io.StringIO()
     csv.writer(out, **dialect).writerows(rows)
     return out.getvalue()
-
-
-def workbook(path, **grids):
-    book = Workbook()
-    book.remove(book.active)
-    for name, rows in grids.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(path)
-    return path
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -108,9 +97,11 @@ def test_rows_with_no_key_or_the_same_key_are_all_kept(write):
 def test_a_workbook_may_hold_requirements_links_and_other_sheets(tmp_path):
     path = workbook(
         tmp_path / "t.xlsx",
-        Team=[["Who", "Role"], ["a", "b"]],
-        Spec=[[], [None, "No.", "Requirement"], [None, 3, "Three."], [None, 3.1, "More."]],
-        Links=[["From", "Link type", "To"], [3, "Refined by", 3.1]],
+        {
+            "Team": [["Who", "Role"], ["a", "b"]],
+            "Spec": [[], [None, "No.", "Requirement"], [None, 3, "Three."], [None, 3.1, "More."]],
+            "Links": [["From", "Link type", "To"], [3, "Refined by", 3.1]],
+        },
     )
     batch = load(path)
     assert texts(batch) == {"3": "Three.", "3.1": "More."}
@@ -176,8 +167,13 @@ def test_of_repeated_columns_the_filled_one_counts(write):
 def test_people_are_not_stored(tmp_path):
     path = workbook(
         tmp_path / "t.xlsx",
-        Team=[["ID", "Name"], [1, "somebody"]],
-        Spec=[["ID", "Text", "Business Owner", "Tested by", "E-mail address"], ["A", "a", *"xyz"]],
+        {
+            "Team": [["ID", "Name"], [1, "somebody"]],
+            "Spec": [
+                ["ID", "Text", "Business Owner", "Tested by", "E-mail address"],
+                ["A", "a", *"xyz"],
+            ],
+        },
     )
     assert [node.properties for node in load(path).nodes] == [{"text": "a", "row": 2}]
 

@@ -7,8 +7,8 @@ from itertools import product
 from scipy.cluster.hierarchy import DisjointSet
 
 from reqgraph.kg.links import FACTS, Link
-from reqgraph.kg.store import Graph, schema_of
-from reqgraph.ontology.batch import Batch, Claim, Node, file_order
+from reqgraph.kg.store import Graph, requirements_of, schema_of
+from reqgraph.ontology.batch import Batch, Claim, Node
 from reqgraph.progress import Progress
 from reqgraph.services.conflict.clashes import Finding, clash
 from reqgraph.services.conflict.items import Item, closeness, read_items, shortlist
@@ -40,7 +40,7 @@ Found = tuple[Node, Node, Finding]
 def propose(graph: Graph, options: Options, progress: Progress) -> Batch:
     step, schema = "Comparing requirements", schema_of(graph)
     progress(step, 0, 3)
-    nodes = sorted(graph.nodes(kinds=schema.kinds("Requirement")), key=file_order)
+    nodes = requirements_of(graph)
     links = graph.links(relations=EXPLAINING, statuses=[*FACTS, "rejected"])
     facts = [link for link in links if link.status in FACTS]
     items = read_items(nodes, {k.source: k.target for k in facts if k.relation == "isPartOf"})

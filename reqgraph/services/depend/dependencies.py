@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from reqgraph.kg.links import FACTS
-from reqgraph.kg.store import Graph, schema_of
+from reqgraph.kg.store import Graph, higher_sources, requirements_of, schema_of
 from reqgraph.ontology.batch import Batch, Claim, Node, file_order
 from reqgraph.progress import Progress, silent
 from reqgraph.services.depend.context import Context
@@ -35,7 +35,7 @@ REMARKS = {
 
 def propose(graph: Graph, options: Options, progress: Progress) -> Batch:
     schema = schema_of(graph)
-    nodes = sorted(graph.nodes(kinds=schema.kinds("Requirement")), key=file_order)
+    nodes = requirements_of(graph)
     if len(nodes) < 2:
         return Batch()
     places = {node.uri: at for at, node in enumerate(nodes)}
@@ -61,7 +61,7 @@ def propose(graph: Graph, options: Options, progress: Progress) -> Batch:
         if link.status in FACTS
         or (link.relation in kinds if link.status == "rejected" else link.service != "depend")
     }
-    above = {source.id: source.text("higherSource") for source in graph.nodes(kinds=["Source"])}
+    above = higher_sources(graph)
     relations = {(k.source, k.target): k.relation for k in decided if k.status in FACTS}
     for at in np.flatnonzero(ranking.proposed).tolist():
         start, end = nodes[pairs.rows[at]], nodes[pairs.columns[at]]

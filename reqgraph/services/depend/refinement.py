@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from reqgraph.kg.links import FACTS, Link
-from reqgraph.kg.store import Graph, schema_of
-from reqgraph.ontology.batch import Batch, Claim, Node, file_order
+from reqgraph.kg.store import Graph, higher_sources, requirements_of, schema_of
+from reqgraph.ontology.batch import Batch, Claim, Node
 from reqgraph.progress import Progress
 from reqgraph.services.depend.cues import mentions
 from reqgraph.services.depend.likeness import Likeness
@@ -27,7 +27,7 @@ COPY = 0.95  # a cosine of words that leaves room for one small change
 
 def propose(graph: Graph, options: Options, progress: Progress) -> Batch:
     schema = schema_of(graph)
-    nodes = sorted(graph.nodes(kinds=schema.kinds("Requirement")), key=file_order)
+    nodes = requirements_of(graph)
     links = graph.links(relations=schema.below("refines"), statuses=[*FACTS, "rejected"])
     batch = Batch()
     if not (levels := list(find_levels(graph, nodes, links))):
@@ -50,7 +50,7 @@ def find_levels(
     graph: Graph, nodes: Sequence[Node], links: Sequence[Link]
 ) -> Iterator[tuple[list[Node], list[Node]]]:
     """Lower and higher requirements, where a source says so or documents are linked so."""
-    above = {source.id: source.text("higherSource") for source in graph.nodes(kinds=["Source"])}
+    above = higher_sources(graph)
     documents: dict[tuple[str, str], list[Node]] = defaultdict(list)
     for node in nodes:
         documents[node.source, node.part].append(node)

@@ -11,7 +11,7 @@ from reqgraph.errors import MissingModelError
 from reqgraph.kg.decisions import verdicts
 from reqgraph.kg.domain import change_of, checked, read_domain
 from reqgraph.kg.links import FACTS, Link
-from reqgraph.kg.store import Graph
+from reqgraph.kg.store import Graph, requirements_of
 from reqgraph.ontology.batch import Batch, Node, file_order, wording
 from reqgraph.ontology.domain import Domain
 from reqgraph.progress import Progress
@@ -32,7 +32,7 @@ TERMS, RELATIONS = 15, 4  # changes at a time; deciding on some brings up the ne
 def propose(graph: Graph, options: Options, progress: Progress) -> Batch:
     domain, batch = read_domain(graph), Batch()
     schema = domain.schema
-    requirements = sorted(graph.nodes(kinds=schema.kinds("Requirement")), key=file_order)
+    requirements = requirements_of(graph)
     reviews = sorted(graph.nodes(kinds=["Review"]), key=file_order)
     items = {node.uri: node for node in (*requirements, *reviews)}
     if not items:

@@ -8,8 +8,8 @@ import orjson
 
 from reqgraph.errors import ReqgraphError
 from reqgraph.kg.links import FACTS
-from reqgraph.kg.store import Graph, schema_of
-from reqgraph.ontology.batch import Node, digest, file_order, node_uri
+from reqgraph.kg.store import Graph, requirements_of, schema_of
+from reqgraph.ontology.batch import Node, digest, node_uri
 from reqgraph.progress import Progress
 from reqgraph.services.learn.loop import Known, Learner
 from reqgraph.services.ranking.labels import Pair
@@ -47,7 +47,7 @@ def read_lesson(
     judged: bool,
 ) -> Lesson:
     schema = schema_of(graph)
-    ordered = sorted(graph.nodes(kinds=schema.kinds("Requirement")), key=file_order)
+    ordered = requirements_of(graph)
     nodes, kinds = {node.uri: node for node in ordered}, schema.below(RELATIONS[service])
     relations = [*schema.below("requirementRelation"), "isPartOf"]
     links = {

@@ -6,7 +6,7 @@ import numpy as np
 
 from reqgraph.errors import ReqgraphError
 from reqgraph.kg.links import FACTS
-from reqgraph.kg.store import Graph, schema_of
+from reqgraph.kg.store import Graph, higher_sources, schema_of
 from reqgraph.ontology.batch import Node
 from reqgraph.progress import Progress
 from reqgraph.services.depend import dependencies, refinement
@@ -22,7 +22,7 @@ from reqgraph.services.service import Options
 
 def depend(graph: Graph, nodes: Sequence[Node], options: Options, progress: Progress) -> Learner:
     likeness, context = Likeness(nodes, options, progress), Context(graph, nodes)
-    above = {source.id: source.text("higherSource") for source in graph.nodes(kinds=["Source"])}
+    above = higher_sources(graph)
     levels = {frozenset(sources) for sources in above.items() if all(sources)}
     sources = {node.uri: node.source for node in nodes}
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from reqgraph.errors import ReqgraphError
 from reqgraph.kg.links import FACTS
-from reqgraph.kg.store import Graph, schema_of
-from reqgraph.ontology.batch import Node, file_order, made_key, meaning_digest, node_uri, wording
+from reqgraph.kg.store import Graph, requirements_of, schema_of
+from reqgraph.ontology.batch import Node, made_key, meaning_digest, node_uri, wording
 from reqgraph.ontology.schema import Schema, read_schema
 from reqgraph.services.pairs.backbone import WORDS
 from reqgraph.services.pairs.shortlist import Pair, shortlist
@@ -66,7 +66,7 @@ class Examples(NamedTuple):
 def read_examples(graph: Graph | None, learning: Learning, most: int = MOST_PAIRS) -> Examples:
     table = learning.pairs
     schema = schema_of(graph) if graph else read_schema()
-    own = sorted(graph.nodes(kinds=schema.kinds("Requirement")), key=file_order) if graph else []
+    own = requirements_of(graph) if graph else []
     decided = _decided(graph, own) if graph else {}
     nodes, labels, skipped = (own, decided, []) if table is None else _tabled(schema, own, table)
     skipped += learning.skipped

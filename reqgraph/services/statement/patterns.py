@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from reqgraph.services.statement.conditions import FAILURE, Condition
+from reqgraph.services.statement.conditions import FAILURE, THEN, Condition
 from reqgraph.services.statement.parts import Reading, read
 from reqgraph.services.statement.sentences import BINDING, LONGEST, MODAL, STORY, modal_key
 from reqgraph.services.statement.words import (
@@ -48,7 +48,6 @@ ALWAYS = rx(r"(?:all|any|every|the (?:whole|entire))\b")
 INVARIANT = rx(r"(?:ensure|guarantee|assure) that\b")
 GERUND = rx(r"\w+ing\b")
 HARM = rx(r"\b(?:not (?:result in|cause|lead to|affect|prevent)|be (?:detected|tolerated))\b")
-THEN = rx(r"\bthen\b")
 # With any of these the condition may belong to a part of the response, or to its negation.
 TANGLED = rx(
     r"[,;:()\"“‘]|\s'|\b(?:and|or|nor|but|not|no|never|only|except|without|that|which|who|"
