@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from reqgraph.project.needs import Change
     from reqgraph.project.ontology import ChangeRecord
     from reqgraph.project.records import Item, ItemDetail, LinkDetail, LinkRecord
+    from reqgraph.project.risks import Risk
 
 SHOWN_PROBLEMS, SHOWN_KEYS = 20, 8
 
@@ -100,6 +101,17 @@ def print_reading(detail: "ItemDetail") -> None:
             )
         say(f"  {name}: {value}", dim=True)
     print_wording(faults, suggestion)
+
+
+def print_risk(risk: "Risk | None") -> None:
+    if risk is None:
+        return
+    how = {"score": f"a score of {risk.score}", "predicted": f"predicted, {risk.score}"}
+    axes = {"likelihood": risk.likelihood, "impact": risk.impact}
+    facts = [how.get(risk.origin, "from a file"), *(f"{k} {v}" for k, v in axes.items() if v)]
+    say(f"  risk: {risk.level} of 5 ({', '.join(facts)})")
+    for cause in risk.causes:
+        say(f"    {' '.join(cause.split())}")
 
 
 def print_wording(faults: Sequence[Mapping[str, Any]], suggestion: str | None) -> None:

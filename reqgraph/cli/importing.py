@@ -42,6 +42,7 @@ def demo(
         "queue",
         "list needs",
         "list wording",
+        "list risks",
         "ontology",
         "list changes",
         "show PAY-3",
@@ -59,7 +60,7 @@ def import_(
         list[Path], typer.Argument(help="Tables, ReqIF, documents, reviews, ontologies, code.")
     ],
     kind: Annotated[
-        str | None, typer.Option(help="Such as reviews or code, where the content misleads.")
+        str | None, typer.Option(help="Such as reviews, risks or code, where the content misleads.")
     ] = None,
     source: Annotated[
         str | None,
@@ -112,7 +113,8 @@ def analyze(
     only: Annotated[
         str,
         typer.Option(
-            metavar="S,...", help="classify, reviews, features, trace, refine, conflict, depend"
+            metavar="S,...",
+            help="classify, reviews, features, trace, refine, conflict, depend, risk",
         ),
     ] = "",
     method: Annotated[
@@ -129,7 +131,7 @@ def analyze(
     loss: Loss = None,
     as_json: Json = False,
 ) -> None:
-    """Label, mine reviews and propose links, learning from the decisions so far."""
+    """Label, mine reviews, propose links and score risks, learning from the decisions so far."""
     learning = {"pairs": pairs, "lexicon": lexicon, "base": base, "epochs": epochs, "loss": loss}
     with progress_bars() as progress:
         analyses = open_project(context).analyze(

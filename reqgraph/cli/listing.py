@@ -14,12 +14,13 @@ if TYPE_CHECKING:
     from reqgraph.project.labels import Label
     from reqgraph.project.needs import Need
     from reqgraph.project.records import Requirement, Review, Wording
+    from reqgraph.project.risks import Risk
 
 
 @app.command("list")
 def list_(
     context: typer.Context,
-    what: Literal["requirements", "wording", "reviews", "needs", "changes", "links"],
+    what: Literal["requirements", "wording", "risks", "reviews", "needs", "changes", "links"],
     status: Annotated[
         str | None,
         typer.Option(help="proposed, declared, approved or rejected; for changes also pending."),
@@ -28,7 +29,7 @@ def list_(
     suspect: Annotated[bool, typer.Option("--suspect", help="Only suspect links.")] = False,
     as_json: Json = False,
 ) -> None:
-    """List requirements, their wording, reviews, needs, changes or links."""
+    """List requirements, their wording or risks, reviews, needs, changes or links."""
     project = open_project(context)
     found: Sequence[Any]
     if what == "links":
@@ -44,6 +45,7 @@ def list_(
         "changes": print_changes,
         "needs": _print_needs,
         "wording": _print_wording,
+        "risks": _print_risks,
     }
     (print_json if as_json else printers.get(what, _print_items))(found)
 
@@ -51,17 +53,21 @@ def list_(
 def _print_items(items: "Sequence[Requirement | Review]") -> None:
     present = {name for item in items for name in item.labels}
     names = [name for name in ("pattern", "type", "quality", "intent") if name in present]
+    risks = ["risk"] * any(getattr(item, "risk", None) for item in items)
     rows = [
         (
             r.id,
             *(_label(r.labels.get(n)) for n in names),
+            *(getattr(r, name) for name in risks),
             f"{r.title}: {r.text}" if r.title else r.text,
         )
         for r in items
     ]
-    print_table(("id", *names, "text"), rows)
+    print_table(("id", *names, *risks, "text"), rows)
     if names:
         say("? marks a prediction. Correct one with `reqgraph label`.", dim=True, err=True)
+    if risks:
+        say("`reqgraph list risks` says where each risk comes from.", dim=True, err=True)
 
 
 def _label(label: "Label | None") -> str:
@@ -79,6 +85,16 @@ def _print_wording(found: "Sequence[Wording]") -> None:
         f"{len(shown):,} of {len(found):,} have a fault or a rewording, and "
         f"{sum(w.conforms for w in found):,} conform to EARS. `show` says why another does not."
     )
+
+
+def _print_risks(risks: "Sequence[Risk]") -> None:
+    if not risks:
+        return say("No requirement has a risk yet. Run `reqgraph analyze`.")
+    rows = [(r.id, r.level, r.origin, r.likelihood, r.impact, "; ".join(r.causes)) for r in risks]
+    print_table(("id", "level", "origin", "likelihood", "impact", "causes"), rows)
+    if any(risk.origin == "score" for risk in risks):
+        say("A score weighs the causes by fixed rules. It is no prediction.", dim=True, err=True)
+    return None
 
 
 def _print_needs(needs: "Sequence[Need]") -> None:

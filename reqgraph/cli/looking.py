@@ -12,6 +12,7 @@ from reqgraph.cli.details import (
     print_links,
     print_problems,
     print_reading,
+    print_risk,
 )
 from reqgraph.cli.output import count, print_json, print_table, say
 
@@ -60,5 +61,6 @@ def show(
     else:
         print_item(detail.item, everything=True)
         print_reading(detail)
+        print_risk(detail.risk)
         say()
         print_links(detail.links)

@@ -37,7 +37,7 @@ class Editor:
         ]
         links = self.graph.links(touching=moved, retired=None)
         # What was read from an earlier text says nothing of this one.
-        read = {*LABELS, "hasReading"}
+        read = {*LABELS, "hasReading", "hasRisk"}
         fresh = [without_prediction(link) if link.relation in read else link for link in links]
         self._put(fresh, {link.id: link for link in links})
 

@@ -55,11 +55,13 @@ def basis_of(source: Node, target: Node) -> str:
 
 
 def origin(link: Link) -> str:
-    """Where a label comes from, since a predicted one has the plain relation too."""
-    if link.relation not in LABELS:
+    """Where a label or a risk comes from, since a predicted one has the plain relation too."""
+    if link.relation not in LABELS and link.relation != "hasRisk":
         return ""
     if link.verdict:
         return "person"
+    if link.relation == "hasRisk" and link.evidence == "score":
+        return "score"
     return "file" if link.stated_in or link.score is None else "predicted"
 
 

@@ -18,6 +18,7 @@ BOOKKEEPING = {
     "Run",
     "Decision",
     "Reading",
+    "ComputedRisk",
     "OntologyChange",
     "OntologyVersion",
     "ModelLabel",
@@ -52,9 +53,9 @@ class Names:
         tiers = [exact, self._loose.get(_fold(name), [])]
         tiers = [[n for n in tier if not kinds or n.kind in kinds] for tier in tiers] + tiers
         retired = [node for tier in tiers[:2] for node in tier if node.retired]
-        return (
-            next((live for t in tiers if (live := [n for n in t if not n.retired])), []) + retired
-        )
+        found = next((live for t in tiers if (live := [n for n in t if not n.retired])), [])
+        # A register may number its risks as the requirements are numbered.
+        return ([node for node in found if node.kind != "Risk"] or found) + retired
 
     def one(
         self, name: str, kinds: Collection[str] | None = None, *, retired: bool = False

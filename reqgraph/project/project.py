@@ -53,6 +53,7 @@ from reqgraph.services.service import POSET, Options
 if TYPE_CHECKING:
     from reqgraph.project.asking import Ask
     from reqgraph.project.learning import Learnt
+    from reqgraph.project.risks import Risk
     from reqgraph.project.training import Evaluation, Training
 
 Location = str | os.PathLike[str]
@@ -143,6 +144,12 @@ class Project:
     def wording(self) -> list[Wording]:
         """Whether each requirement conforms to EARS, a rewording, and its faults."""
         return self._store.read(records.wording)
+
+    def risks(self) -> "list[Risk]":
+        """The highest first."""
+        from reqgraph.project.risks import list_risks
+
+        return self._store.read(list_risks)
 
     def needs(self) -> list[Need]:
         return self._store.read(list_needs)

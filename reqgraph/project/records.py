@@ -15,6 +15,7 @@ from reqgraph.ontology.batch import Node, Value, file_order
 from reqgraph.ontology.labels import LABELS
 from reqgraph.project.labels import Label, labels_of, readings_of
 from reqgraph.project.names import Names
+from reqgraph.project.risks import Risk, list_risks, risks_of
 
 LINK_ID = re.compile(r"[0-9a-f]{14}")
 
@@ -33,6 +34,7 @@ class Requirement(NamedTuple):
     quality: str | None
     intent: str | None
     labels: Mapping[str, Label]
+    risk: int | None
 
 
 class Wording(NamedTuple):
@@ -95,6 +97,7 @@ class ItemDetail(NamedTuple):
     links: list[LinkRecord]
     labels: Mapping[str, Label]
     reading: Mapping[str, Any]
+    risk: Risk | None
 
 
 class LinkDetail(NamedTuple):
@@ -111,7 +114,7 @@ class LinkDetail(NamedTuple):
 def requirements(graph: Graph) -> list[Requirement]:
     """In the order of their files."""
     nodes = graph.nodes(kinds=schema_of(graph).kinds("Requirement"))
-    labels = labels_of(graph)
+    labels, risks = labels_of(graph), risks_of(graph)
     return [
         Requirement(
             node.id,
@@ -127,6 +130,7 @@ def requirements(graph: Graph) -> list[Requirement]:
             _value(labels[node.uri], "quality"),
             _value(labels[node.uri], "intent"),
             labels[node.uri],
+            int(risks[node.uri][0].properties["level"]) if node.uri in risks else None,
         )
         for node in sorted(nodes, key=file_order)
     ]
@@ -224,8 +228,9 @@ def detail(graph: Graph, name: str) -> ItemDetail | LinkDetail:
         if link.status != "derived" and link.relation not in LABELS
     ]
     labels, readings = labels_of(graph, uris), readings_of(graph, uris)
+    risk = next(iter(list_risks(graph, [node.uri])), None)
     return ItemDetail(
-        _item(node), link_records(graph, links), labels[node.uri], readings.get(node.uri, {})
+        _item(node), link_records(graph, links), labels[node.uri], readings.get(node.uri, {}), risk
     )
 
 

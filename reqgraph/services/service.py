@@ -118,6 +118,13 @@ CONFLICT = Service(
     makes=(),
     methods={"default": "conflict.finding:propose"},
 )
+RISK = Service(
+    "risk",
+    needs=("Requirement",),
+    proposes=("hasRisk",),
+    makes=("ComputedRisk",),
+    methods={"default": "risk.service:assess"},
+)
 POSET = Service(
     "poset",
     needs=("Requirement", "CodeUnit"),
@@ -126,4 +133,4 @@ POSET = Service(
     methods={"approved": "poset.approved:build"},
 )
 # In the order that they run: later ones use the labels, and pass over pairs that are proposed.
-SERVICES = {s.name: s for s in (CLASSIFY, REVIEWS, FEATURES, TRACE, REFINE, CONFLICT, DEPEND)}
+SERVICES = {s.name: s for s in (CLASSIFY, REVIEWS, FEATURES, TRACE, REFINE, CONFLICT, DEPEND, RISK)}
