@@ -8,14 +8,15 @@ import typer
 from reqgraph.cli.app import Json, app, open_project
 from reqgraph.cli.output import count, print_json, print_table, progress_bars, say
 from reqgraph.cli.pairs import Base, Epochs, Lexicon, Loss, print_pairs
+from reqgraph.cli.risk_study import print_study
 from reqgraph.errors import ReqgraphError
 
 if TYPE_CHECKING:
     from reqgraph.project.training import Evaluation
 
 SHOWN_SKIPS = 5
-TABLE = "A CSV file or workbook with a text and a label in each row."
-TASKS = "pattern, type, quality or intent of requirements, or review-intent."
+TABLE = "A CSV file or workbook with a label, and a text or for risk other columns, in each row."
+TASKS = "pattern, type, quality or intent of requirements, review-intent, or risk."
 
 Text = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of texts.")]
 Label = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of labels.")]
@@ -29,7 +30,9 @@ Models = Annotated[
         show_default=False,
         help="Of encoder, logistic, svc, multinomial-nb, gaussian-nb, bernoulli-nb, knn, tree, "
         "forest, cnn, lstm, bert.  [default: all but bert]  For depend, of rank, stacking-single, "
-        "stacking, bert-text, bert-context, bert.  [default: all]",
+        "stacking, bert-text, bert-context, bert.  [default: all]  For risk, of ordinal, forest, "
+        "extra-trees, bagged-trees, gradient-boosting, xgboost, lightgbm, tree, svm, mlp.  "
+        "[default: all]",
     ),
 ]
 Folds = Annotated[int, typer.Option(metavar="N", help="How many folds.")]
@@ -38,6 +41,12 @@ Split = Annotated[
 ]
 StopWords = Annotated[
     bool, typer.Option("--keep-stop-words", help="Let TF-IDF, cnn and lstm see when, if, not.")
+]
+Drop = Annotated[
+    list[str] | None, typer.Option(metavar="COLUMN", help="For risk: do not learn from this one.")
+]
+Leaks = Annotated[
+    bool, typer.Option("--keep-leaks", help="For risk: keep columns that give the level away.")
 ]
 Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Draw pictures into this folder.")]
 
@@ -58,6 +67,8 @@ def evaluate(
     base: Base = None,
     epochs: Epochs = None,
     keep_stop_words: StopWords = False,
+    drop: Drop = None,
+    keep_leaks: Leaks = False,
     out: Out = None,
     lexicon: Lexicon = None,
     loss: Loss = None,
@@ -67,6 +78,7 @@ def evaluate(
     project, options = open_project(context), _options(context)
     if task == "depend":  # it always reports both splits
         options |= {"task": None, "split": None, "keep_stop_words": keep_stop_words or None}
+        options |= {"drop": drop or None, "keep_leaks": keep_leaks or None}
         with progress_bars() as progress:
             compared = project.evaluate_pairs(table, progress=progress, **options)
         return (print_json if as_json else print_pairs)(compared)
@@ -95,6 +107,8 @@ def train(
     base: Base = None,
     epochs: Epochs = None,
     keep_stop_words: StopWords = False,
+    drop: Drop = None,
+    keep_leaks: Leaks = False,
     out: Out = None,
     as_json: Json = False,
 ) -> None:
@@ -104,7 +118,9 @@ def train(
     if as_json:
         return print_json(done)
     if done.card is None:
-        return say(f"The project uses the shipped model for {task}.")
+        return say(
+            f"The project uses the {'score' if task == 'risk' else 'shipped model'} for {task}."
+        )
     if done.evaluation:
         _print(done.evaluation)
         say(f"\nTrained {done.card.model} on all rows, and saved it in {done.folder}.")
@@ -133,10 +149,13 @@ def _print(found: "Evaluation") -> None:
     if len(found.skipped) > SHOWN_SKIPS:
         say("  --json lists them all.")
     say()
-    print_table(
-        ("Model", "Accuracy", "Macro-F1", "ROC-AUC", "Seconds"),
-        ((r.model, *_decimals(*r.figures[:3]), f"{r.seconds:.1f}") for r in found.results),
-    )
+    if found.risk:
+        print_study(found.risk)
+    else:
+        print_table(
+            ("Model", "Accuracy", "Macro-F1", "ROC-AUC", "Seconds"),
+            ((r.model, *_decimals(*r.figures[:3]), f"{r.seconds:.1f}") for r in found.results),
+        )
     best = found.results[0]
     say(f"\nThe best macro-F1 is that of {best.model}:")
     classes, rows = best.figures.classes, []

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from reqgraph.errors import ReqgraphError, suggest
 from reqgraph.ontology.labels import RELATIONS
+from reqgraph.ontology.ratings import spellings
 from reqgraph.ontology.schema import Schema
 
 
@@ -24,7 +25,11 @@ PEOPLE = PATTERNS["people"]
 HINT = re.compile(r"\s[(<\[].*", re.S)
 ALIASES: dict[str, dict[str, list[str]]] = {
     kind: {field: list(map(fold, names)) for field, names in _SPELLINGS[kind].items()}
-    for kind in ("links", "requirements", "reviews", "story", "tracker", "types")
+    for kind in ("links", "requirements", "reviews", "risks", "story", "tracker", "types")
+}
+ALIASES["ratings"] = {
+    field: list(map(fold, spellings()["headings"][field]))
+    for field in ("level", "probability", "impact")
 }
 
 

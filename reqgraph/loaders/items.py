@@ -112,7 +112,8 @@ class Items:
         uri = node_uri(self.source, part, key) + (f"/{use}" if use > 1 else "")
         node = Node(uri, kind, key, self.source, part, meaning, properties=properties)
         self._batch.nodes.append(node)
-        for name in {key, *aliases} - {""}:
+        # Nothing links to a risk by its key, which may also be a requirement's.
+        for name in {key, *aliases} - {""} if kind != "Risk" else ():
             self._named[name.casefold()].append(node)
         if under:
             self._depths[uri] = self._depths.get(under.uri, 0) + 1

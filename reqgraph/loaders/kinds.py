@@ -18,6 +18,7 @@ READERS = {
     "requirements": "table:read_requirements",
     "links": "table:read_links",
     "reviews": "table:read_reviews",
+    "risks": "table:read_risks",
     "reqif": "reqif:read_reqif",
     "strictdoc": "strictdoc:read_strictdoc",
     "doorstop": "doorstop:read_doorstop",
@@ -27,7 +28,7 @@ READERS = {
     "pdf": "document.pdf:read_pdf",
     "ontology": "domain:read_domain",
 }
-MAPPED = ("table", "requirements", "links", "reviews", "reqif", "markdown", "word")
+MAPPED = ("table", "requirements", "links", "reviews", "risks", "reqif", "markdown", "word")
 KINDS = (*READERS, "code", "extension", "backup")
 
 

@@ -29,8 +29,10 @@ def spellings() -> dict[str, Any]:
 
 
 def rating_word(text: str) -> int | None:
-    """A word outranks a number beside it: in Azure DevOps, `1 - High` is the top."""
-    return _words().get(_letters(text))
+    """A word outranks a number beside it: in Azure DevOps, `1 - High` is the top. But `2h` and
+    `M1` are no ratings."""
+    letters = _letters(text)
+    return None if len(letters) < 3 and re.search(r"\d", text) else _words().get(letters)
 
 
 def read_scale(heading: str, texts: Iterable[str]) -> Scale:

@@ -1,4 +1,4 @@
-"""Comparing text models on a labelled table, and training the best for the project."""
+"""Comparing models on a labelled table, and training the best for the project."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from reqgraph.errors import ReqgraphError
 from reqgraph.loaders.fields import PATTERNS
+from reqgraph.loaders.table.history import read_history
 from reqgraph.loaders.table.labelled import Labelled, read_labelled
 from reqgraph.progress import Progress, silent
 from reqgraph.project.files import write_whole
@@ -18,6 +19,7 @@ from reqgraph.services.training.tasks import check_task, class_of, objection
 
 if TYPE_CHECKING:
     from reqgraph.services.evaluation.comparison import Result
+    from reqgraph.services.risk.study import Study
 
 MOST_CLASSES = 100  # more means a column of keys or texts, and pictures that nobody can read
 
@@ -37,6 +39,8 @@ class Options(NamedTuple):
     keep_stop_words: bool = False
     out: Path | str | None = None
     progress: Progress = silent
+    drop: Sequence[str] | None = None
+    keep_leaks: bool = False
 
 
 class Skipped(NamedTuple):
@@ -45,7 +49,7 @@ class Skipped(NamedTuple):
 
 
 class Evaluation(NamedTuple):
-    """The best of `results` comes first."""
+    """The best of `results` comes first. Only the task of that name has a `risk`."""
 
     rows: int
     columns: dict[str, str]
@@ -55,6 +59,7 @@ class Evaluation(NamedTuple):
     skipped: list[Skipped]
     notes: list[str]
     pictures: list[str]
+    risk: "Study | None" = None
 
 
 class Training(NamedTuple):
@@ -70,7 +75,7 @@ class Training(NamedTuple):
 @train_extra()
 def evaluate(path: Path, options: Options) -> Evaluation:
     with TemporaryDirectory() as cache:
-        return _compare(_examples(path, options), options, _settings(options, cache))
+        return _compare(_examples(path, options), options, _settings(options, cache))[0]
 
 
 @train_extra()
@@ -98,7 +103,7 @@ def train(
         raise ReqgraphError(why)
     with TemporaryDirectory() as cache:
         settings = _settings(options, cache)
-        found = _compare(table, options, settings)
+        found, texts = _compare(table, options, settings)
         best = found.results[0]
         if best.model == "majority":
             raise ReqgraphError(
@@ -106,8 +111,8 @@ def train(
                 "Label more rows; `reqgraph evaluate` shows the figures."
             )
         options.progress(step := f"Training {best.model} on all rows", 0, 1)
-        model = new_model(best.model, settings)
-        model.fit([row.text for row in table.rows], [row.label for row in table.rows])
+        model = new_model(best.model, settings, task)
+        model.fit(texts, [row.label for row in table.rows])
         options.progress(step, 1, 1)
     how = {"table": path.name, "rows": found.rows, "split": found.split, "folds": found.folds}
     how |= {name: getattr(options, name) for name in ("base", "epochs", "keep_stop_words")}
@@ -117,6 +122,10 @@ def train(
 
 
 def _settings(options: Options, cache: str) -> Settings:
+    if options.task == "risk" and (options.base or options.epochs or options.keep_stop_words):
+        raise ReqgraphError("--base, --epochs and --keep-stop-words are not for --task risk.")
+    if options.task != "risk" and (options.drop or options.keep_leaks):
+        raise ReqgraphError("--drop and --keep-leaks are for --task risk.")
     if options.base and "bert" not in options.models:
         raise ReqgraphError("--base is for the model bert. Add it with --models bert.")
     if options.epochs is not None and options.epochs < 1:
@@ -131,7 +140,20 @@ def _examples(path: Path, options: Options) -> Labelled:
     if task := options.task:
         check_task(task)
     named = {"text": options.text, "label": options.label, "group": options.group}
-    table = read_labelled(path, task, {field: name for field, name in named.items() if name})
+    given = {field: name for field, name in named.items() if name}
+    if task == "risk":
+        table = read_history(path, given, options.drop or ())
+    else:
+        table = _with_classes(read_labelled(path, task, given), task)
+    if not 2 <= (classes := len({row.label for row in table.rows})) <= MOST_CLASSES:
+        raise ReqgraphError(
+            f"{path}: the column {table.columns['label']} must have 2 to {MOST_CLASSES} classes, "
+            f"and has {classes:,}. --label names another."
+        )
+    return table
+
+
+def _with_classes(table: Labelled, task: str | None) -> Labelled:
     rows, skipped = [], list(table.skipped)
     for row in table.rows:
         label = "" if task and PATTERNS["blank"].fullmatch(row.label) else row.label
@@ -140,15 +162,11 @@ def _examples(path: Path, options: Options) -> Labelled:
         else:
             why = f"{row.label} names no {task}" if row.label else "it has no label"
             skipped.append((row.where, why))
-    if not 2 <= (classes := len({row.label for row in rows})) <= MOST_CLASSES:
-        raise ReqgraphError(
-            f"{path}: the column {table.columns['label']} must have 2 to {MOST_CLASSES} classes, "
-            f"and has {classes:,}. --label names another."
-        )
     return table._replace(rows=rows, skipped=skipped)
 
 
-def _compare(table: Labelled, options: Options, settings: Settings) -> Evaluation:
+def _compare(table: Labelled, options: Options, settings: Settings) -> tuple[Evaluation, list[str]]:
+    """With the texts that the models learned from."""
     from reqgraph.services.evaluation.comparison import BASELINE, compare
     from reqgraph.services.evaluation.folds import split
     from reqgraph.services.training.trial import on_trial
@@ -161,8 +179,14 @@ def _compare(table: Labelled, options: Options, settings: Settings) -> Evaluatio
         count=options.folds,
         random=options.split == "random",
     )
-    names = [name for name in options.models or DEFAULT_MODELS if name != BASELINE]
-    models = {name: on_trial(name, settings, texts, labels) for name in names}
+    trial, names = None, [name for name in options.models or DEFAULT_MODELS if name != BASELINE]
+    if options.task == "risk":
+        from reqgraph.services.risk.learners import FAMILIES
+        from reqgraph.services.risk.study import Trial
+
+        trial = Trial(texts, labels, divided.folds, options.keep_leaks)
+        texts, names = trial.texts, names if options.models else list(FAMILIES)
+    models = {n: trial.model(n) if trial else on_trial(n, settings, texts, labels) for n in names}
     if out := Path(options.out) if options.out else None:
         from reqgraph.services.evaluation.pictures import pictures
 
@@ -179,7 +203,7 @@ def _compare(table: Labelled, options: Options, settings: Settings) -> Evaluatio
             "All models but encoder and bert drop stop words, and with them when, while, where "
             "and if, which decide an EARS pattern. --keep-stop-words keeps them."
         )
-    return Evaluation(
+    found = Evaluation(
         len(texts),
         table.columns,
         divided.kind,
@@ -188,4 +212,6 @@ def _compare(table: Labelled, options: Options, settings: Settings) -> Evaluatio
         [Skipped(*row) for row in table.skipped],
         notes,
         [str(file) for file in files],
+        trial.study(comparison, [row.where for row in table.rows]) if trial else None,
     )
+    return found, texts

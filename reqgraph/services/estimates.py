@@ -9,6 +9,7 @@ from typing import NamedTuple
 import orjson
 
 from reqgraph.ontology.batch import Node
+from reqgraph.ontology.ratings import rating_word, spellings
 
 AMOUNT = re.compile(
     r"[~≈]?\s*[$€£₹]?\s*(?:(?P<grouped>[1-9]\d{0,2}(?:[,'\s]\d{3})+(?:\.\d+)?)"
@@ -49,3 +50,12 @@ def amount(text: str) -> tuple[float, str] | None:
         return None
     digits = re.sub(r"[,'\s]", "", found["grouped"] or "") or found["plain"].replace(",", ".")
     return float(digits), found["unit"].casefold()
+
+
+def size(text: str) -> float | None:
+    """A number that orders the cells of one column: `4h`, `2 weeks`, `$3k`, `XL` or `High`."""
+    if found := amount(text):
+        units = spellings()["units"].items()
+        return found[0] * next((float(worth) for worth, names in units if found[1] in names), 1)
+    named: float | None = spellings()["sizes"].get(text.casefold()) or rating_word(text)
+    return named

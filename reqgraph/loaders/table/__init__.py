@@ -1,4 +1,4 @@
-"""Tables of requirements, links or reviews: CSV, workbooks and JSON records."""
+"""Tables of requirements, links, reviews or risks: CSV, workbooks and JSON records."""
 
 from reqgraph.loaders.table.header import Header, find_header, has_header
 from reqgraph.loaders.table.load import (
@@ -6,6 +6,7 @@ from reqgraph.loaders.table.load import (
     read_links,
     read_requirements,
     read_reviews,
+    read_risks,
     read_table,
 )
 from reqgraph.loaders.table.sheets import Row
@@ -19,5 +20,6 @@ __all__ = [
     "read_links",
     "read_requirements",
     "read_reviews",
+    "read_risks",
     "read_table",
 ]

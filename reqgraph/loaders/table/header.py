@@ -8,10 +8,15 @@ from typing import Literal, NamedTuple
 from reqgraph.loaders.fields import ALIASES, PATTERNS, assign, fold
 from reqgraph.loaders.table.sheets import HEADER_ROWS, Row
 
-TableKind = Literal["requirements", "links", "reviews"]
+TableKind = Literal["requirements", "links", "reviews", "risks"]
 
 SAMPLE = 200  # rows that are looked at to tell what a column holds
-KNOWN = {name for fields in ALIASES.values() for names in fields.values() for name in names}
+KNOWN = {
+    name
+    for kind in ALIASES.keys() - {"risks", "ratings"}
+    for names in ALIASES[kind].values()
+    for name in names
+}
 LEVEL = re.compile(r"title\d?")
 REVIEW = ("review", "translatedreview", "feedback")
 KEY_HEADING = re.compile(r"(id|key|no|#)$")

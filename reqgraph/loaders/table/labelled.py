@@ -3,7 +3,8 @@
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 from reqgraph.errors import ReqgraphError, suggest
 from reqgraph.loaders.fields import ALIASES, fold
@@ -19,6 +20,7 @@ class LabelledRow(NamedTuple):
     group: str = ""
     type: str = ""
     other: str = ""
+    cells: Mapping[str, str] = MappingProxyType({})
 
 
 class Labelled(NamedTuple):
@@ -34,7 +36,7 @@ def read_labelled(path: Path, task: str | None, named: Mapping[str, str]) -> Lab
     """`named` has the user's headings for any of text, label and group."""
     wanted = _usual(task) | {field: [heading] for field, heading in named.items()}
     wanted = {field: wanted[field] for field in (*named, *wanted)}  # the user's choose first
-    needed = {"text", "label", *named, *wanted.keys() & {"other"}}
+    needed = {"label", *named, *wanted.keys() & {"text", "other"}}
 
     def places(cells: list[str]) -> dict[str, int]:
         free, found = dict(enumerate(map(fold, cells))), {}
@@ -66,10 +68,16 @@ def read_labelled(path: Path, task: str | None, named: Mapping[str, str]) -> Lab
             skipped.append((where, "it has more cells than the header"))
         elif cells == header.cells:
             skipped.append((where, "it repeats the header"))
+        elif task == "risk":  # it learns from the other cells
+            pairs = enumerate(zip(header.cells, cells, strict=False))
+            rest = {h: cell for at, (h, cell) in pairs if h and cell and at not in fields.values()}
+            group = padded[fields["group"]] if "group" in fields else ""
+            rows.append(LabelledRow(where, "", padded[fields["label"]], group, cells=rest))
         elif not padded[fields["text"]]:
             skipped.append((where, "it has no text"))
         else:
-            rows.append(LabelledRow(where, **{field: padded[at] for field, at in fields.items()}))
+            values: dict[str, Any] = {field: padded[at] for field, at in fields.items()}
+            rows.append(LabelledRow(where, **values))
     notes = [f"Only the sheet {sheet.name} was read."] * (len(sheets) > 1)
     notes += [f"The file was read as {sheet.encoding}."] * bool(sheet.encoding)
     return Labelled(rows, {f: header.cells[at] for f, at in fields.items()}, skipped, notes)
@@ -78,6 +86,8 @@ def read_labelled(path: Path, task: str | None, named: Mapping[str, str]) -> Lab
 def _usual(task: str | None) -> dict[str, list[str]]:
     if task == "depend":
         return dict(NAMES["pairs"])
+    if task == "risk":
+        return {"label": [*ALIASES["ratings"]["level"], "level", "label"], "group": NAMES["group"]}
     tasks, texts = NAMES["tasks"], [ALIASES[kind]["text"] for kind in ("requirements", "reviews")]
     first, second = reversed(texts) if task == "review-intent" else texts
     labels = [*tasks.get(task, ()), *NAMES["label"]]

@@ -6,12 +6,13 @@ from itertools import takewhile, zip_longest
 from pathlib import Path
 
 from reqgraph.errors import ReqgraphError
-from reqgraph.loaders.fields import ALIASES, PATTERNS, check_fields, fold, item_fields
+from reqgraph.loaders.fields import ALIASES, PATTERNS, assign, check_fields, fold, item_fields
 from reqgraph.loaders.items import Items
 from reqgraph.loaders.table.header import Header, TableKind, find_header, read_header
 from reqgraph.loaders.table.links import add_links
 from reqgraph.loaders.table.requirements import add_requirements
 from reqgraph.loaders.table.reviews import add_reviews
+from reqgraph.loaders.table.risks import add_risks, is_register, register_header
 from reqgraph.loaders.table.sheets import Row, Sheet, read_sheets
 from reqgraph.ontology.batch import Node
 
@@ -19,24 +20,31 @@ from reqgraph.ontology.batch import Node
 def read_table(path: Path, items: Items, kind: TableKind | None = None) -> None:
     """An empty heading in the mapping says that no column is that field."""
     mapping = items.mapping
-    check_fields(mapping, {*item_fields(items.schema), *ALIASES["links"], *ALIASES["reviews"]})
+    known = {*item_fields(items.schema), *ALIASES["links"], *ALIASES["reviews"]}
+    check_fields(mapping, {*ALIASES["risks"], *ALIASES["ratings"]} if kind == "risks" else known)
 
     def header_score(cells: list[str]) -> int:
         header = read_header(Row(0, cells), kind, mapping)
+        if header is None and "requirements" in (risks := assign(cells, mapping, "risks")):
+            return len(risks | assign(cells, {}, "ratings"))
         return len(header.fields) if header else 0
 
     sheets = [sheet for sheet in read_sheets(path, header_score) if sheet.rows or sheet.skipped]
     if not sheets:
         raise ReqgraphError(f"{path} is empty.")
-    headers = [
-        find_header(s.rows, kind, {**s.fields, **mapping}, s.name or path.stem) for s in sheets
-    ]
+    headers = [_header(path, sheet, kind, mapping, alone=len(sheets) == 1) for sheet in sheets]
+    if kind == "risks" and not any(headers):
+        raise ReqgraphError(
+            f"{path}: no column names the requirements of each risk. "
+            "Name it with --map requirements=COLUMN."
+        )
     _check_headers(path, sheets, headers, mapping)
     faults = [_fault(sheet, header) for sheet, header in zip(sheets, headers, strict=True)]
+    others = [f for f, h in zip(faults, headers, strict=True) if not h or h.kind != "risks"]
     for sheet, header, fault in zip(sheets, headers, faults, strict=True):
         place = f"{path.name}, {sheet.name}" if sheet.name else path.name
         # A sheet with only names, or a glossary, is read only where there is nothing better.
-        if header is None or (fault and not all(faults)):
+        if header is None or (fault and not all(others)):
             items.skip(place, fault)
             continue
         if sheet.encoding:
@@ -50,6 +58,20 @@ def read_table(path: Path, items: Items, kind: TableKind | None = None) -> None:
 read_requirements = partial(read_table, kind="requirements")
 read_links = partial(read_table, kind="links")
 read_reviews = partial(read_table, kind="reviews")
+read_risks = partial(read_table, kind="risks")
+
+
+def _header(
+    path: Path, sheet: Sheet, kind: TableKind | None, mapping: Mapping[str, str], *, alone: bool
+) -> Header | None:
+    if kind == "risks":
+        return register_header(sheet.rows, mapping)
+    name = sheet.name or path.stem
+    usual = find_header(sheet.rows, kind, {**sheet.fields, **mapping}, name)
+    beside = not alone and bool(PATTERNS["risks_sheet"].fullmatch(sheet.name))
+    if kind or (mapping and not beside) or not (register := register_header(sheet.rows, {})):
+        return usual
+    return register if beside or is_register(register, usual, sheet.rows, name) else usual
 
 
 def add_rows(
@@ -65,6 +87,8 @@ def add_rows(
             add_links(items, place, head, body)
         elif head.kind == "reviews":
             add_reviews(items, place, part, head, body)
+        elif head.kind == "risks":
+            add_risks(items, place, part, head, body)
         else:
             add_requirements(items, place, part, head, body, under)
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from reqgraph.ontology.batch import Node
 from reqgraph.ontology.ratings import rating_word, read_scale, spellings
-from reqgraph.services.estimates import amount, cells
+from reqgraph.services.estimates import cells, size
 from reqgraph.services.risk.signs import Sign
 
 FIELDS = ("level", "probability", "impact", "cost", "duration")
@@ -50,7 +50,9 @@ class Columns:
         """An estimate counts by how far above the middle of its own column it ranks."""
         for field in ("cost", "duration"):
             for heading, texts in self._columns(field):
-                sizes = {t: size for t in set(texts.values()) if (size := _size(t)) is not None}
+                distinct = set(texts.values())
+                read = rating_word if distinct & {"H", "h"} else size  # is L low, or large?
+                sizes = {text: n for text in distinct if (n := read(text)) is not None}
                 self._account(heading, field, texts, sizes)
                 order = sorted(sizes[text] for text in texts.values() if text in sizes)
                 for uri, text in texts.items():
@@ -81,11 +83,3 @@ class Columns:
         if unread := [text for text in texts.values() if text not in read]:
             example = min(unread)[:30]
             self._notes[f"Cells of {heading!r} not understood, as {example!r}"] += len(unread)
-
-
-def _size(text: str) -> float | None:
-    if found := amount(text):
-        units = spellings()["units"].items()
-        return found[0] * next((float(size) for size, names in units if found[1] in names), 1)
-    size: float | None = spellings()["sizes"].get(text.casefold()) or rating_word(text)
-    return size

@@ -12,6 +12,7 @@ from reqgraph.ontology.batch import Batch, Claim, Node, Value, digest, node_uri
 from reqgraph.ontology.ratings import whole
 from reqgraph.progress import Progress
 from reqgraph.services.risk.columns import FIELDS, Columns
+from reqgraph.services.risk.predicting import predict
 from reqgraph.services.risk.score import WEIGHTS, Assessment, score
 from reqgraph.services.risk.signs import graph_signs
 from reqgraph.services.service import Options
@@ -37,7 +38,8 @@ def assess(graph: Graph, options: Options, progress: Progress) -> Batch:
         signs[sign.uri].append(sign)
     registered = _registered(graph)
     batch = Batch(notes=columns.notes)
-    predicted: dict[str, Assessment] = {}
+    unrated = [node for node in nodes if node.uri not in registered and node.uri not in levels]
+    predicted = predict(options.folder, unrated, batch.notes) if options.folder else {}
     counts = Counter(("file", level) for level in registered.values())
     for node in nodes:
         if node.uri in registered:
@@ -68,7 +70,6 @@ def _registered(graph: Graph) -> dict[str, int]:
 
 def _risk(requirement: Node, found: Assessment) -> Node:
     values: dict[str, Value | None] = {
-        "name": f"Risk {found.level}",
         "level": found.level,
         "origin": found.origin,
         "score": found.score,

@@ -73,15 +73,17 @@ def digests(folder: Path) -> dict[str, str]:
 def open_model(folder: Path, task: str, card_name: str) -> Adopted | None:
     if not (path := task_folder(folder, task) / card_name).exists():
         return None
+    from reqgraph.services.risk.learners import FAMILIES
     from reqgraph.services.training.models import MODELS, Settings, new_model
 
-    back = f"`reqgraph train --task {task} --reset` goes back to the shipped model."
+    known, default = (FAMILIES, "score") if task == "risk" else (MODELS, "shipped model")
+    back = f"`reqgraph train --task {task} --reset` goes back to the {default}."
     try:
         card = read_card(path)
-        if card.model not in MODELS or digests(path.parent / card.version) != card.files:
+        if card.model not in known or digests(path.parent / card.version) != card.files:
             raise ValueError("its files are not those that were saved")
         with train_extra():
-            model = new_model(card.model, Settings(cache=folder / "cache"))
+            model = new_model(card.model, Settings(cache=folder / "cache"), task)
             model.load(path.parent / card.version, tuple(card.classes))
     except ReqgraphError as error:
         raise ReqgraphError(f"The model for {task} cannot be used. {error}\n{back}") from error

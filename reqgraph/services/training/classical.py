@@ -1,14 +1,11 @@
 """The EARS paper's TF-IDF with its classical models."""
 
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
-from zipfile import ZIP_DEFLATED
 
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.exceptions import InconsistentVersionWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import BernoulliNB, GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -19,6 +16,7 @@ from reqgraph.services.text.linear import softmax
 from reqgraph.services.text.vectors import Array, Matrix, Vocabulary, unit
 from reqgraph.services.training.lexicon import fit_lexicon, load_lexicon
 from reqgraph.services.training.models import SEED, Settings, Watch
+from reqgraph.services.training.skops_files import load_skops, save_skops
 
 LEMMAS = 10_000  # as for the paper's CNN; it bounds the dense rows that gaussian-nb needs
 CHUNK = 1_000
@@ -66,17 +64,12 @@ class Classical:
         return softmax(margins if margins.ndim == 2 else np.column_stack([-margins, margins]))
 
     def save(self, folder: Path) -> None:
-        from skops.io import dump
-
         self._lexicon.save(folder)
-        dump([self._rarity, self._estimator], folder / "model.skops", compression=ZIP_DEFLATED)
+        save_skops([self._rarity, self._estimator], folder)
 
     def load(self, folder: Path, classes: tuple[str, ...]) -> None:
-        from skops.io import load
-
         self.classes, self._lexicon = classes, load_lexicon(folder)
-        with warnings.catch_warnings(action="error", category=InconsistentVersionWarning):
-            self._rarity, self._estimator = load(folder / "model.skops", trusted=TRUSTED)
+        self._rarity, self._estimator = load_skops(folder, TRUSTED)
 
     def _counts(self, texts: Sequence[str]) -> Matrix:
         return Vocabulary([self._lexicon.lemmas]).counts(self._lexicon.read(texts))

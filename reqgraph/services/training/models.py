@@ -53,8 +53,12 @@ class TextModel(Protocol):
         """Become the model that was saved there with these classes."""
 
 
-def new_model(name: str, settings: Settings) -> TextModel:
+def new_model(name: str, settings: Settings, task: str | None = None) -> TextModel:
     """Only this model's libraries are imported."""
+    if task == "risk":
+        from reqgraph.services.risk.model import RiskModel
+
+        return RiskModel(name)
     if name not in MODELS:
         raise ReqgraphError(f"{name} is not a model. {suggest(name, MODELS)}")
     module, kind = MODELS[name].split(".")

@@ -13,8 +13,8 @@ VOCABULARIES = {
 
 
 def check_task(task: str) -> None:
-    if task not in VOCABULARIES:
-        raise ReqgraphError(f"{task} is not a task. {suggest(task, VOCABULARIES)}")
+    if task not in (tasks := [*VOCABULARIES, "risk"]):
+        raise ReqgraphError(f"{task} is not a task. {suggest(task, tasks)}")
 
 
 def class_of(task: str, label: str, its_type: str = "") -> str:
@@ -28,6 +28,8 @@ def class_of(task: str, label: str, its_type: str = "") -> str:
 
 def objection(task: str, classes: list[str]) -> str | None:
     """Why a project cannot use a model of these classes. Only qualities may be a team's own."""
+    if task == "risk":  # its labels were all read as levels
+        return None
     known = dict.fromkeys(values(VOCABULARIES[task]).values())
     if task == "quality" or not (unknown := [name for name in classes if name not in known]):
         return None
