@@ -73,7 +73,7 @@ def _risk(requirement: Node, risks: Sequence[Node]) -> Risk:
 
 
 def _causes(risk: Node) -> list[str]:
-    causes: list[str] = orjson.loads(risk.text("causes") or "[]")
+    causes: list[str] = orjson.loads(risk.text("riskCauses") or "[]")
     if not risk.source:
         return causes
     how = f" ({', '.join(causes)})" * bool(causes)

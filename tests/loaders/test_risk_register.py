@@ -46,6 +46,7 @@ def test_a_register_may_come_first_and_survives_a_backup(project, write, tmp_pat
     ("name", "text"),
     [
         ("a.csv", "Requirement ID,Risk level\nR-1,High\nR-2,Low\n"),
+        ("a.csv", "Title,Req,Risk ID,Risk\nLeak,R-1,A1,4\nLag,R-2,A2,2\nTotal,,,6\n"),
         ("a.csv", "Requirement;Risk\nR-1;4\nR-2;2\n"),
         (
             "a.csv",

@@ -171,7 +171,7 @@ def _body(items: Items, place: str, header: Header, rows: list[Row]) -> list[Row
         translated = not body and len(names) > 1 and all(fold(full[at]) in n for at, n in names)
         if _repeats(full, headings) or translated:
             items.skip(f"{place}, row {number}", "it repeats the header")
-        elif header.kind == "requirements" and _is_total(full):
+        elif header.kind in ("requirements", "risks") and _is_total(full):
             items.skip(f"{place}, row {number}", "it is a total")
         else:
             body.append(Row(number, full))

@@ -45,6 +45,8 @@ def is_register(register: Header, usual: Header | None, rows: list[Row], name: s
         return False
     if "id" in about and fields["id"] <= min(usual.fields.values()):
         return True
+    if "id" in about and usual.fields.get("id") is None and fields.keys() & RATED:
+        return True  # the risks' keys are the only ones
     if about and texts <= {fields[f] for f in (*about, "requirements")}:
         return True  # it has no words but the risk's own
     own_key = "id" in fields and fields["id"] == usual.fields.get("id")
@@ -128,5 +130,5 @@ def _levels(rated: Mapping[str, float], causes: Sequence[str], state: str) -> di
         values["level"] = whole(rated["level"])
     elif len(axes) == len(AXES):
         values["level"] = level_of(axes["likelihoodLevel"] * axes["impactLevel"])
-    values["causes"] = orjson.dumps(causes).decode()
+    values["riskCauses"] = orjson.dumps(causes).decode()
     return {name: str(value) for name, value in values.items()}

@@ -37,7 +37,7 @@ class Column(NamedTuple):
     def encode(self, texts: Sequence[str]) -> Array:
         texts = [text or self.usual for text in texts]
         if self.categories:
-            return np.equal.outer(np.array([*map(_folded, texts)]), np.array(self.categories))
+            return np.array([[name == c for c in self.categories] for name in map(_folded, texts)])
         return np.array([[_read(self.kind, text)] for text in texts], float)
 
 

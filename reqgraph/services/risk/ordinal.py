@@ -36,7 +36,8 @@ def fit_ordinal(inputs: Array, levels: Array, categories: Array) -> Array:
 
 def ordinal_chances(fitted: Array, inputs: Array) -> Array:
     weights, cuts = np.split(fitted, [inputs.shape[1]])
-    return np.diff(expit(cuts - (inputs @ weights)[:, None]), prepend=0, append=1)
+    at_most: Array = expit(cuts - (inputs @ weights)[:, None])
+    return np.diff(at_most, prepend=0, append=1)
 
 
 def _fit(inputs: Array, levels: Array, count: int, ridge: Array) -> Array:

@@ -75,7 +75,7 @@ def _risk(requirement: Node, found: Assessment) -> Node:
         "score": found.score,
         "likelihoodLevel": found.likelihood,
         "impactLevel": found.impact,
-        "causes": orjson.dumps(found.causes).decode(),
+        "riskCauses": orjson.dumps(found.causes).decode(),
     }
     key = digest(f"risk {requirement.uri}")
     properties = {name: value for name, value in values.items() if value is not None}
