@@ -20,6 +20,7 @@ for module in (
     "llm",
     "querying",
     "matrix",
+    "checking",
     "sharing",
 ):
     import_module(f"reqgraph.cli.{module}")

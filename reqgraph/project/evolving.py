@@ -1,11 +1,20 @@
 """Deciding on an ontology change, which is the only way that one takes effect."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
 
 import orjson
 
 from reqgraph.errors import ReqgraphError, suggest
-from reqgraph.kg.decisions import Action, decide, histories, in_force, log_decision, verdicts
+from reqgraph.kg.decisions import (
+    Action,
+    decide,
+    histories,
+    in_force,
+    log_decision,
+    standing,
+    verdicts,
+)
 from reqgraph.kg.domain import Queued, change_of, checked, read_domain
 from reqgraph.kg.editor import Editor
 from reqgraph.kg.links import new_link
@@ -16,6 +25,9 @@ from reqgraph.ontology.changes import Change, Proposal, fields_of, tidied
 from reqgraph.ontology.domain import Domain, Term, Triple
 
 CHANGE, VERSION = "OntologyChange", "OntologyVersion"
+
+Before = Mapping[str, Mapping[str, Value] | None]
+"""By URI, the properties that nodes had before a change; None for those that it brought."""
 
 
 def queue(editor: Editor, proposals: Iterable[Proposal], owner: str) -> Queued:
@@ -68,9 +80,10 @@ def decide_changes(
     order = {v.id: int(v.part) for v in versions(graph)}
     for node in sorted(nodes, key=lambda node: -order.get(node.id, 0)):
         last = in_force(logs[node.id])
-        log_decision(
-            editor, node.id, action, by, note, last.statement if last else node.text("text")
-        )
+        statement = last.statement if last else node.text("text")
+        # In a log that was merged with another, several people's decisions can stand.
+        for _ in range(len(standing(logs[node.id])) or 1):
+            log_decision(editor, node.id, action, by, note, statement)
         if last and last.verdict == "approved":
             _take_back(editor, node, by, last.statement)
 
@@ -102,56 +115,69 @@ def _approve(editor: Editor, node: Node, change: Change, by: str, note: str) -> 
     except ReqgraphError as error:
         raise ReqgraphError(f"{node.id} cannot be approved: {error}") from error
     log_decision(editor, node.id, "approved", by, note, change.sentence)
+    was = put_terms(editor, node.id, before, after)
+    removed = [k for k in before.links - after.links if was.keys().isdisjoint(k)]
+    links = _decide(editor, after.links - before.links, "approved", by, node.id)
+    links += _decide(editor, removed, "rejected", by, node.id)
+    ends = [end for link in before.links ^ after.links for end in link[::2]]
+    difference = _difference(editor.graph, before)
+    add_version(editor, node.id, change.sentence, by, difference, effect_text(was, links, ends))
+
+
+def effect_text(was: Before, links: Sequence[str], ends: Iterable[str]) -> str:
+    return orjson.dumps({"nodes": was, "links": links, "involved": sorted({*was, *ends})}).decode()
+
+
+def put_terms(editor: Editor, key: str, before: Domain, after: Domain) -> Before:
+    """Store what a change does to the terms and the schema."""
     uris = {
         uri
         for uri in (*before.terms, *after.terms)
         if before.terms.get(uri) != after.terms.get(uri)
     }
     stored = {n.uri: n for n in editor.graph.nodes(uris=uris, retired=None)}
-    nodes = [
-        _term_node(uri, after.terms.get(uri), stored.get(uri), node.id) for uri in sorted(uris)
-    ]
-    uri = node_uri("", "extension", node.id)
+    nodes = [_term_node(uri, after.terms.get(uri), stored.get(uri), key) for uri in sorted(uris)]
+    uri = node_uri("", "extension", key)
     nodes += [
-        Node(uri, "Extension", node.id, properties={"text": text})
+        Node(uri, "Extension", key, properties={"text": text})
         for text in after.extensions[len(before.extensions) :]
     ]
     editor.put_nodes(nodes)
-    removed = [k for k in before.links - after.links if uris.isdisjoint(k)]
-    links = _decide(editor, after.links - before.links, "approved", by, node.id)
-    links += _decide(editor, removed, "rejected", by, node.id)
-    was = {
+    return {
         n.uri: dict(old.properties) if (old := stored.get(n.uri)) and not old.retired else None
         for n in nodes
     }
-    involved = {*was, *(end for link in before.links ^ after.links for end in link[::2])}
-    effect = {"nodes": was, "links": links, "involved": sorted(involved)}
-    _add_version(editor, node.id, change.sentence, by, before, orjson.dumps(effect).decode())
+
+
+def effect_to_undo(graph: Graph, key: str) -> Any:
+    """What the change's approval did, unless a later change builds on that."""
+    approvals = {v.id: v for v in versions(graph) if v.text("before")}
+    own, decided = approvals[key], verdicts(graph, approvals)
+    effect = orjson.loads(own.text("before"))
+    for later in approvals.values():
+        stands = int(later.part) > int(own.part) and decided.get(later.id) == "approved"
+        if stands and effect["nodes"].keys() & orjson.loads(later.text("before"))["involved"]:
+            raise ReqgraphError(
+                f"{later.id} ({later.text('statement')}) builds on {key}. Undo that first."
+            )
+    return effect
+
+
+def restore_terms(editor: Editor, was: Before) -> None:
+    stored = editor.graph.nodes(uris=was, retired=None)
+    editor.put_nodes([_restored(node, was[node.uri]) for node in stored])
 
 
 def _take_back(editor: Editor, node: Node, by: str, statement: str) -> None:
     graph, before = editor.graph, read_domain(editor.graph)
-    approvals = {v.id: v for v in versions(graph) if v.text("before")}
-    own, decided = approvals[node.id], verdicts(graph, approvals)
-    effect = orjson.loads(own.text("before"))
-    for later in approvals.values():
-        standing = int(later.part) > int(own.part) and decided.get(later.id) == "approved"
-        if standing and effect["nodes"].keys() & orjson.loads(later.text("before"))["involved"]:
-            raise ReqgraphError(
-                f"{later.id} ({later.text('statement')}) builds on {node.id}. Undo that first."
-            )
+    effect = effect_to_undo(graph, node.id)
     logs = histories(graph, effect["links"])
     ours = [key for key, log in logs.items() if (last := in_force(log)) and last.note == node.id]
     decide(editor, graph.links(ids=ours, retired=None), "undone", by, "", structure=True)
-    editor.put_nodes(
-        [
-            _restored(stored, effect["nodes"][stored.uri])
-            for stored in graph.nodes(uris=effect["nodes"], retired=None)
-        ]
-    )
+    restore_terms(editor, effect["nodes"])
     if faults := read_domain(graph).faults() - before.faults():
         raise ReqgraphError(f"{node.id} cannot be undone: {min(faults)}.")
-    _add_version(editor, node.id, f"Undo: {statement}", by, before, "")
+    add_version(editor, node.id, f"Undo: {statement}", by, _difference(graph, before), "")
 
 
 def _term_node(uri: str, term: Term | None, stored: Node | None, key: str) -> Node:
@@ -188,13 +214,24 @@ def versions(graph: Graph) -> list[Node]:
     return sorted(graph.nodes(kinds=[VERSION]), key=lambda version: int(version.part))
 
 
-def _add_version(
-    editor: Editor, key: str, statement: str, by: str, before: Domain, effect: str
+def _difference(graph: Graph, before: Domain) -> list[list[str]]:
+    old, new = before.statements(), read_domain(graph).statements()
+    return [sorted(new - old), sorted(old - new)]
+
+
+def add_version(
+    editor: Editor,
+    key: str,
+    statement: str,
+    by: str,
+    difference: Sequence[Sequence[str]],
+    effect: str,
+    turn: str = "",
 ) -> None:
-    old, new = before.statements(), read_domain(editor.graph).statements()
+    """`turn` is its place among the versions of the project that it was read from."""
     number = str(len(editor.graph.nodes(kinds=[VERSION], brief=True)) + 1)
     values = {"statement": statement, "by": by, "at": editor.now, "before": effect}
-    values["difference"] = orjson.dumps([sorted(new - old), sorted(old - new)]).decode()
+    values["difference"] = orjson.dumps(difference).decode()
     properties = {name: value for name, value in values.items() if value}
     editor.put_nodes(
         [
@@ -204,6 +241,7 @@ def _add_version(
                 key,
                 "",
                 number,
+                turn,
                 properties=properties,
             )
         ]

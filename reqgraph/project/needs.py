@@ -113,9 +113,7 @@ def decide_change(
         editor.put_links([k._replace(service=candidate.part) for k in own if not k.verdict])
     if verdict != "approved":
         return editor.put_nodes([node._replace(retired=True) for node in earlier])
-    words = _wordings(graph, [candidate])[key]
-    digest, properties = meaning_digest("", words), {"text": words}
-    editor.put_nodes([Node(uri, "Requirement", key, "", "needs", digest, False, properties)])
+    editor.put_nodes([requirement_for(key, _wordings(graph, [candidate])[key])])
     if fresh:
         refused = {link.target for link in (*own, *links) if link.verdict == "rejected"}
         links = [link for link in links if link.target not in refused]
@@ -123,6 +121,11 @@ def decide_change(
         links = [link for link in links if link.verdict == "approved" and not link.suspect]
     stored = editor.stored_links(link.id for link in links)
     return decide(editor, [stored.get(link.id, link) for link in links], "approved", by, "")
+
+
+def requirement_for(key: str, words: str) -> Node:
+    uri, digest = node_uri("", "need", key), meaning_digest("", words)
+    return Node(uri, "Requirement", key, "", "needs", digest, False, {"text": words})
 
 
 def _links(editor: Editor, candidate: Node, source: str) -> list[Link]:

@@ -52,8 +52,10 @@ from reqgraph.services.service import POSET, Options
 
 if TYPE_CHECKING:
     from reqgraph.project.asking import Ask
+    from reqgraph.project.checking import Checked
     from reqgraph.project.learning import Learnt
     from reqgraph.project.risks import Risk
+    from reqgraph.project.ledger import Adopted
     from reqgraph.project.training import Evaluation, Training
 
 Location = str | os.PathLike[str]
@@ -257,6 +259,24 @@ class Project:
         """A saved question's query, and its `key` or `path` as the graph spells it."""
         text = saved_question(question).text(language, parameters)
         return text, self._store.read(lambda graph: as_stored(graph, parameters))
+
+    def check(self, **options: Any) -> "Checked":
+        """Apply the rules of the settings to what is stored."""
+        from reqgraph.project.checking import check
+
+        return check(self._store, self._root, self.folder, **options)
+
+    def export_decisions(self, path: Location) -> int:
+        """Write the decisions as text for version control. Gives their number."""
+        from reqgraph.project.ledger import export_decisions
+
+        return export_decisions(self._store, self._root, Path(path))
+
+    def import_decisions(self, path: Location) -> "Adopted":
+        """Take in the decisions that `export_decisions` wrote."""
+        from reqgraph.project.ledger import import_decisions
+
+        return import_decisions(self._store, Path(path))
 
     def poset(self, path: Location, *, over: Literal["approved", "lsi"] = "approved") -> None:
         """Draw the AOC-poset as SVG: built now over facts, or as LSI last stored it."""
