@@ -80,7 +80,7 @@ def test_a_copy_is_reused_until_it_is_damaged(bank, language, text):
     built = copy.with_suffix(".json").stat().st_mtime_ns
     assert bank.query(language, text) == answer
     assert copy.with_suffix(".json").stat().st_mtime_ns == built
-    for file in copy.iterdir():
+    for file in copy.glob("*/*"):
         file.write_bytes(b"damaged")
     assert bank.query(language, text) == answer
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from itertools import islice
+from itertools import accumulate
 from typing import Any
 
 from neo4j import ManagedTransaction, unit_of_work
@@ -11,16 +11,21 @@ from neo4j.graph import Entity, Path
 from neo4j.time import Duration
 
 from reqgraph.errors import ReqgraphError
-from reqgraph.kg.neo4j.guard import check_cypher
+from reqgraph.kg.neo4j.guard import TOKEN, check_cypher
 from reqgraph.kg.neo4j.layout import read_root
 from reqgraph.kg.neo4j.store import Neo4jStore
-from reqgraph.kg.query import READ_ONLY, Answer, Request, out_of_time
+from reqgraph.kg.query import READ_ONLY, Answer, Request, out_of_time, within_limits
 
 EXPLAIN = "EXPLAIN "
+DEEPEST = 100  # brackets; the time limit does not stop the server's parser
+BRACKETS = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
 
 
 def run_cypher(store: Neo4jStore, request: Request) -> Answer:
     check_cypher(request.text)
+    depths = accumulate(BRACKETS.get(token[0], 0) for token in TOKEN.finditer(request.text))
+    if max(depths, default=0) > DEEPEST:
+        raise ReqgraphError(f"The query nests deeper than the limit of {DEEPEST} brackets.")
     parameters = dict(request.parameters)
 
     @unit_of_work(timeout=request.timeout)
@@ -29,10 +34,8 @@ def run_cypher(store: Neo4jStore, request: Request) -> Answer:
             if transaction.run(EXPLAIN + request.text, parameters).consume().query_type != "r":
                 raise ReqgraphError(READ_ONLY)
             result = transaction.run(request.text, parameters)
-            rows = [_plain(dict(record)) for record in islice(result, request.limit + 1)]
-            raise _Done(
-                Answer(list(result.keys()), rows[: request.limit], len(rows) > request.limit)
-            )
+            rows = (_plain(dict(record)) for record in result)
+            raise _Done(within_limits(list(result.keys()), rows, request))
         except Neo4jError as error:
             if "TimedOut" in (error.code or ""):
                 raise out_of_time(request) from None

@@ -1,8 +1,9 @@
 """Cypher on a copy in ArcadeDB."""
 
 import math
+import os
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,22 +11,22 @@ from typing import Any
 from reqgraph.errors import ReqgraphError
 from reqgraph.kg.links import Link
 from reqgraph.kg.property_graph import PropertyGraph, of_records, of_schema
-from reqgraph.kg.query import MEMORY_GB, READ_ONLY
-from reqgraph.kg.query.copies import Rows
+from reqgraph.kg.query import MEMORY_GB, READ_ONLY, Answer, DamagedCopyError, Request, within_limits
 from reqgraph.ontology.batch import Node
 from reqgraph.ontology.schema import Schema
 
+SCRATCH = ("statistics.json",)
 JAVA_OPTIONS = [
     "-Darcadedb.opencypher.loadCsv.allowFileUrls=false",
     "-Darcadedb.opencypher.loadCsv.allowRemoteUrls=false",
-    "-XX:TieredStopAtLevel=1",  # the process is short-lived: start fast rather than peak late
+    "-XX:TieredStopAtLevel=1",  # start fast rather than peak late
     "-XX:+UseSerialGC",
     "-XX:-UsePerfData",
 ]
 
 
-@cache
-def _java(name: str) -> Any:
+def _start(copy: Path) -> None:
+    """Start Java with these options, before ArcadeDB starts it with its own."""
     try:
         import jpype
         from arcadedb_embedded.jvm import start_jvm
@@ -35,16 +36,21 @@ def _java(name: str) -> Any:
             "Macs. SPARQL works without it."
         ) from error
     if not jpype.isJVMStarted():
+        os.chdir(copy.parents[1])  # ArcadeDB writes its log into the working folder
         start_jvm(heap_size=f"{MEMORY_GB}g", jvm_args=JAVA_OPTIONS)
+
+
+@cache
+def _java(name: str) -> Any:
+    import jpype
+
     return jpype.JClass(name)
 
 
 def load(
     path: Path, schema: Schema, stale: Collection[str], nodes: list[Node], links: list[Link]
 ) -> None:
-    _java(
-        "java.lang.Object"
-    )  # starts Java with these options before ArcadeDB starts it with its own
+    _start(path)
     from arcadedb_embedded import create_database, open_database
 
     if not path.exists():
@@ -88,22 +94,38 @@ def _add(db: Any, graph: PropertyGraph, rids: dict[Any, str]) -> None:
             batch.new_edges(map(rids.get, sources), kind, map(rids.get, targets), properties)
 
 
-def select(path: Path, text: str, parameters: Mapping[str, Any]) -> tuple[list[str], Rows]:
-    return [], _rows(path, text, parameters)
-
-
-def _rows(path: Path, text: str, parameters: Mapping[str, Any]) -> Rows:
-    read_only = _java("com.arcadedb.engine.ComponentFile$MODE").READ_ONLY
-    db = _java("com.arcadedb.database.DatabaseFactory")(str(path)).open(read_only)
+def answer(path: Path, request: Request) -> Answer:
+    _start(path)
     from arcadedb_embedded.type_conversion import convert_python_to_java
 
+    read_only = _java("com.arcadedb.engine.ComponentFile$MODE").READ_ONLY
     try:
-        arguments = _java("java.util.Map") @ convert_python_to_java(dict(parameters))
-        results = db.query("opencypher", text, arguments)
-        while results.hasNext():
-            yield _plain(results.next())
+        db = _java("com.arcadedb.database.DatabaseFactory")(str(path)).open(read_only)
+    except _java("java.lang.Exception") as error:
+        raise DamagedCopyError(f"{path} cannot be read: {error}") from error
+    try:
+        arguments = _java("java.util.Map") @ convert_python_to_java(dict(request.parameters))
+        with db.query("opencypher", request.text, arguments) as results:
+            found = within_limits([], map(_plain, results), request)
+        return found if found.rows else found._replace(columns=_columns(db, request.text))
+    except _java("java.lang.VirtualMachineError"):
+        raise  # out of memory or stack, after which this process is not to be trusted
     except _java("java.lang.Throwable") as error:
         raise ReqgraphError(_explain(error)) from error
+    finally:
+        db.kill()  # a plain close rewrites more than SCRATCH, even when opened to read
+        db.close()
+
+
+def _columns(db: Any, text: str) -> list[str]:
+    """Only rows carry names, so those of an empty answer come from the parsed RETURN clause."""
+    try:
+        clause = db.getCypherStatementCache().get(text).getReturnClause()
+    except _java("java.lang.Exception"):  # EXPLAIN and PROFILE are no part of the grammar
+        return []
+    if clause is None or clause.isReturnAll():
+        return []
+    return [str(item.getOutputName()) for item in clause.getReturnItems()]
 
 
 def _explain(error: Any) -> str:

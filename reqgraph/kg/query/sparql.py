@@ -2,28 +2,28 @@
 
 import math
 import re
-import sys
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-from pyoxigraph import Literal, NamedNode, QueryBoolean, QuerySolutions, Store
+from pyoxigraph import Literal, NamedNode, QueryBoolean, QuerySolutions, QueryTriples, Store
 
 from reqgraph.errors import ReqgraphError
 from reqgraph.kg.links import Link
-from reqgraph.kg.query import MEMORY_GB
-from reqgraph.kg.query.copies import Rows
+from reqgraph.kg.query import Answer, DamagedCopyError, Request, within_limits
+from reqgraph.kg.query.results import serialised
 from reqgraph.kg.views import LINK_SOURCE, quads
 from reqgraph.ontology.batch import Node
 from reqgraph.ontology.schema import PREFIXES, XSD, Schema
 
+SCRATCH = ()
 # Strings, IRIs, comments and escapes are matched only so that a `$name` inside them is left alone.
 TOKENS = re.compile(
     r"""(?P<quote>\"\"\"|'''|"|')(?:\\.|(?!(?P=quote))[^\\])*+(?P=quote)?"""
     r"|<(?:[A-Za-z][\w+.-]*:|#)[^<>\s]*>|#[^\r\n]*|\\.|\$(?P<name>\w+)",
     re.DOTALL,
 )
-UPDATE = re.compile(r"(?im)(^|>)\s*(INSERT|DELETE|LOAD|CLEAR|DROP|CREATE|ADD|MOVE|COPY|WITH)\b")
+UPDATE = re.compile(r"(?im)(^|>)[ \t]*+(INSERT|DELETE|LOAD|CLEAR|DROP|CREATE|ADD|MOVE|COPY|WITH)\b")
 
 
 def load(
@@ -31,44 +31,71 @@ def load(
 ) -> None:
     new = not path.exists()
     store = Store(path)
-    for node in map(NamedNode, stale):
-        holders = [quad.subject for quad in store.quads_for_pattern(None, LINK_SOURCE, node)]
-        for subject in (node, *holders):
-            for quad in list(store.quads_for_pattern(subject, None, None)):
-                store.remove(quad)
     if new:
         store.bulk_extend(
             quad for part in (schema.axioms, quads(schema, nodes, links)) for quad in part
         )
     else:
-        store.extend(quads(schema, nodes, links))
+        patch(store, schema, stale, nodes, links)
     store.flush()
+    for log in path.glob("LOG.old.*"):  # RocksDB leaves 140 kB of them with each patch
+        log.unlink()
 
 
-def select(path: Path, text: str, parameters: Mapping[str, Any]) -> tuple[list[str], Rows]:
-    if sys.platform == "linux":
-        import resource
+def patch(
+    store: Store, schema: Schema, stale: Collection[str], nodes: list[Node], links: list[Link]
+) -> None:
+    for node in map(NamedNode, stale):
+        holders = [quad.subject for quad in store.quads_for_pattern(None, LINK_SOURCE, node)]
+        for subject in (node, *holders):
+            for quad in list(store.quads_for_pattern(subject, None, None)):
+                store.remove(quad)
+    store.extend(quads(schema, nodes, links))
 
-        _, most = resource.getrlimit(resource.RLIMIT_DATA)
-        if most == resource.RLIM_INFINITY:
-            resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_GB << 30, most))
-    text = _bind(text, parameters)
+
+def answer(copy: Path | Store, request: Request) -> Answer:
+    try:
+        result = _run(Store.read_only(str(copy)) if isinstance(copy, Path) else copy, request)
+        if request.accept:
+            return serialised(result, request)
+        if isinstance(result, QueryBoolean):
+            return Answer(["ask"], [{"ask": bool(result)}], False)
+        if isinstance(result, QuerySolutions):
+            columns = [variable.value for variable in result.variables]
+        else:
+            columns = ["subject", "predicate", "object"]
+        rows = (dict(zip(columns, map(_plain, row), strict=True)) for row in result)
+        return within_limits(columns, rows, request)
+    except (OSError, RuntimeError, SyntaxError, ValueError) as error:
+        if re.match("Corruption|IO error", str(error)):
+            raise DamagedCopyError(f"{copy} cannot be read: {_brief(error)}") from error
+        raise ReqgraphError(f"The SPARQL query failed: {_brief(error)}") from error
+
+
+def _run(store: Store, request: Request) -> QuerySolutions | QueryBoolean | QueryTriples:
+    text = _bind(request.text, request.parameters)
     try:
         _refuse_service(text)
-        result = Store.read_only(str(path)).query(text, prefixes=PREFIXES)
-    except (SyntaxError, RuntimeError) as error:
+        return store.query(text, prefixes=PREFIXES, **_dataset(request))
+    except SyntaxError as error:
         if UPDATE.search(text):
             raise ReqgraphError(
                 "Queries are read-only: use SELECT, ASK, CONSTRUCT or DESCRIBE."
             ) from error
         raise ReqgraphError(f"The query is not valid SPARQL: {_brief(error)}") from error
-    if isinstance(result, QueryBoolean):
-        return ["ask"], iter([{"ask": bool(result)}])
-    if isinstance(result, QuerySolutions):
-        columns = [variable.value for variable in result.variables]
-    else:
-        columns = ["subject", "predicate", "object"]
-    return columns, (dict(zip(columns, map(_plain, row), strict=True)) for row in result)
+
+
+def _dataset(request: Request) -> dict[str, Any]:
+    """A request that names any graph describes the whole dataset, in place of FROM."""
+    if not request.default_graphs and not request.named_graphs:
+        return {}
+    try:
+        return {
+            "default_graph": [NamedNode(uri) for uri in request.default_graphs],
+            "named_graphs": [NamedNode(uri) for uri in request.named_graphs],
+        }
+    except ValueError as error:
+        raise ReqgraphError(f"A graph must be named by an absolute URI: {error}.") from error
 
 
 def _bind(text: str, parameters: Mapping[str, Any]) -> str:
