@@ -19,6 +19,8 @@ for module in (
     "ontology",
     "llm",
     "querying",
+    "impact",
+    "planning",
     "matrix",
     "checking",
     "sharing",

@@ -56,6 +56,9 @@ if TYPE_CHECKING:
     from reqgraph.project.learning import Learnt
     from reqgraph.project.risks import Risk
     from reqgraph.project.ledger import Adopted
+    from reqgraph.project.impact import Impact
+    from reqgraph.project.learning import Learnt
+    from reqgraph.project.planning import Plan
     from reqgraph.project.training import Evaluation, Training
 
 Location = str | os.PathLike[str]
@@ -277,6 +280,17 @@ class Project:
         from reqgraph.project.ledger import import_decisions
 
         return import_decisions(self._store, Path(path))
+    def impact(self, *names: str, **options: Any) -> "Impact":
+        """What a change to the named items, or in a git range, touches."""
+        from reqgraph.project.impact import impact
+
+        return impact(self._store, self._root, names, **options)
+
+    def plan(self, capacity: float, **options: Any) -> "Plan":
+        """Order the requirements into releases that each cost at most `capacity`."""
+        from reqgraph.project.planning import plan
+
+        return plan(self._store, self.folder, capacity, **options)
 
     def poset(self, path: Location, *, over: Literal["approved", "lsi"] = "approved") -> None:
         """Draw the AOC-poset as SVG: built now over facts, or as LSI last stored it."""

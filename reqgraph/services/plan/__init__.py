@@ -1,0 +1,1 @@
+"""Ordering requirements into releases."""
