@@ -4,8 +4,8 @@ BIN := .venv/bin
 .PHONY: demo test lint neo4j neo4j-jars spacy-model ollama
 
 demo: .venv/.product
+	@echo "For the commands that the demo suggests, first run: . .venv/bin/activate"
 	$(BIN)/reqgraph demo
-	@echo "For these, first run: . .venv/bin/activate"
 
 test: .venv/.development
 	$(BIN)/pytest

@@ -1,5 +1,22 @@
-# Neo4j for reqgraph. Set REQGRAPH_NEO4J_PASSWORD (8 characters or more), then: docker compose up -d
+# The web app and Neo4j. Set REQGRAPH_NEO4J_PASSWORD (8 characters or more), then: docker compose up -d
 services:
+  app:
+    build: .
+    restart: unless-stopped
+    init: true
+    depends_on:
+      neo4j:
+        condition: service_healthy
+    ports:
+      - "127.0.0.1:8321:8321"
+    environment:
+      REQGRAPH_NEO4J_URI: bolt://neo4j:7687
+      REQGRAPH_NEO4J_PASSWORD: "${REQGRAPH_NEO4J_PASSWORD}"
+      REQGRAPH_NEO4J_BROWSER: http://localhost:7474/browser/
+    volumes:
+      - app-data:/data
+      - "${REQGRAPH_FILES:-./reqgraph/demo/bank}:/data/files:ro"
+
   neo4j:
     image: neo4j:5.26-community
     restart: unless-stopped
@@ -27,4 +44,5 @@ services:
       start_period: 60s
 
 volumes:
+  app-data:
   neo4j-data:

@@ -132,7 +132,7 @@ def main(origin, *parts):
 
             for language in ENDLESS:
                 text = saved_question("coverage").text(language, ())
-                report(f"{language}, building the copy", [timed(ask, language, text)[0]])
+                report(f"{language}, cold, with no copy yet", [timed(ask, language, text)[0]])
             workers.warm()
             time.sleep(15)  # as a server has between its start and its first visitor
             for part in (decisions, commands, rdflib):

@@ -8,6 +8,18 @@ class ReqgraphError(Exception):
     """A request that cannot be met. The message names the place, the cause and the fix."""
 
 
+class NotFoundError(ReqgraphError):
+    """Nothing has the name or id that was given."""
+
+
+class DecidedError(ReqgraphError):
+    """The thing to decide on is no longer as the person saw it."""
+
+
+class StoreError(ReqgraphError):
+    """The store cannot be read or written, through no fault of the request."""
+
+
 class MissingModelError(ReqgraphError):
     """The sentence encoder cannot be had. The message says how to supply it."""
 

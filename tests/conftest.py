@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from llm_server import ollama, scripted_llm  # noqa: F401
 from neo4j_server import Neo4j
+from web_server import chromium, page, serve, shared  # noqa: F401
 
 from reqgraph import Project
 from reqgraph.demo import build_demo

@@ -23,6 +23,8 @@ for module in (
     "planning",
     "matrix",
     "checking",
+    "report",
+    "serving",
     "sharing",
 ):
     import_module(f"reqgraph.cli.{module}")

@@ -1,5 +1,6 @@
 """Commands that fill the graph: demo, import, retire, analyze."""
 
+import sys
 from pathlib import Path
 from shlex import quote
 from typing import TYPE_CHECKING, Annotated
@@ -10,6 +11,7 @@ from reqgraph.cli.app import Json, app, assignments, open_project
 from reqgraph.cli.details import print_links, print_problems
 from reqgraph.cli.output import count, print_json, progress_bars, say
 from reqgraph.cli.pairs import Base, Epochs, Lexicon, Loss, Pairs
+from reqgraph.cli.running import PORT, Port, run_server
 
 if TYPE_CHECKING:
     from reqgraph.project.analysis import Analysis
@@ -22,9 +24,13 @@ def demo(
     folder: Annotated[Path, typer.Argument(help="Where the example's files go.")] = Path(
         "reqgraph-demo"
     ),
+    serve: Annotated[
+        bool | None, typer.Option(help="End in the web app.  [default: in a terminal]")
+    ] = None,
+    port: Port = PORT,
     as_json: Json = False,
 ) -> None:
-    """Build an example project: a mobile bank with its code."""
+    """Build an example project, a mobile bank with its code, and open it in the web app."""
     from reqgraph.demo import build_demo
 
     with progress_bars() as progress:
@@ -39,6 +45,7 @@ def demo(
     option = f" --project {quote(str(context.obj))}" if context.obj else ""
     say("\nTry next:" + ("" if option else f"\n  cd {quote(str(project.folder.parent))}"))
     for command in (
+        "serve",
         "queue",
         "list needs",
         "list wording",
@@ -50,6 +57,9 @@ def demo(
         "sparql --saved untraced",
     ):
         say(f"  reqgraph{option} {command}")
+    if sys.stdout.isatty() if serve is None else serve:
+        say()
+        run_server(project, "127.0.0.1", port, [], renew=True)
     return None
 
 

@@ -1,11 +1,11 @@
 """Printing. Users' text is never a control code in a terminal or a formula in a spreadsheet."""
 
-import csv
 import re
 import shutil
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import orjson
@@ -30,24 +30,31 @@ def count(number: int, noun: str) -> str:
 
 
 def print_json(value: object) -> None:
-    options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
-    sys.stdout.buffer.write(orjson.dumps(value, lambda record: record._asdict(), options))
+    from reqgraph.project.files import as_json
+
+    sys.stdout.buffer.write(as_json(value, orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+    sys.stdout.buffer.flush()
 
 
-def print_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    def cell(value: object) -> str:
-        formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-        return "'" * formula + printable(_text(value))
+def print_written(file: Path, as_json: bool) -> None:
+    if as_json:
+        print_json({"file": str(file)})
+    else:
+        say(f"Wrote {file}.")
+
+
+def print_csv(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
+    from reqgraph.kg.exports.tables import rows_csv
 
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-    csv.writer(sys.stdout, lineterminator="\n").writerows(
-        map(cell, row) for row in (columns, *rows)
-    )
+    sys.stdout.write(printable(rows_csv(columns, rows)))
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """One line a row. In a terminal the widest columns are cut to fit; in a pipe nothing is."""
-    lines = [[printable(" ".join(_text(v).split())) for v in row] for row in (columns, *rows)]
+    from reqgraph.kg.exports.tables import cell_text
+
+    lines = [[printable(" ".join(cell_text(v).split())) for v in row] for row in (columns, *rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     if sys.stdout.isatty():
         room = shutil.get_terminal_size().columns - 2 * (len(widths) - 1)
@@ -85,9 +92,3 @@ def progress_bars() -> Iterator[Progress]:
             bars.update(tasks[step], completed=done, total=total)
 
         yield report
-
-
-def _text(value: object) -> str:
-    if value is None or isinstance(value, str):
-        return value or ""
-    return orjson.dumps(value).decode()

@@ -8,7 +8,7 @@ import orjson
 import typer
 
 from reqgraph.cli.app import Json, app, assignments, open_project
-from reqgraph.cli.output import count, print_csv, print_json, print_table, say
+from reqgraph.cli.output import count, print_csv, print_json, print_table, print_written, say
 from reqgraph.errors import ReqgraphError
 from reqgraph.kg.query import ROW_LIMIT, TIME_LIMIT, Language
 from reqgraph.kg.query.questions import saved_question, saved_questions
@@ -53,7 +53,7 @@ def query(
     if as_json:
         print_json(answer.rows)
     elif as_csv:
-        print_csv(answer.columns, rows)
+        print_csv(answer.columns, answer.rows)
     elif rows:
         print_table(answer.columns, rows)
     else:
@@ -92,7 +92,7 @@ def poset(
 ) -> None:
     """Draw which requirements share which code."""
     open_project(context).poset(file, over=over)
-    _wrote(file, as_json)
+    print_written(file, as_json)
 
 
 @app.command()
@@ -106,7 +106,7 @@ def export(
 ) -> None:
     """Write the project as RDF, which is the backup, or for another tool."""
     open_project(context).export(file)
-    _wrote(file, as_json)
+    print_written(file, as_json)
 
 
 def _parameter(name: str, value: str) -> tuple[str, object]:
@@ -116,10 +116,3 @@ def _parameter(name: str, value: str) -> tuple[str, object]:
         raise ReqgraphError(
             f"--param {name}={value} is not JSON. For a text, write = alone."
         ) from error
-
-
-def _wrote(file: Path, as_json: bool) -> None:
-    if as_json:
-        print_json({"file": str(file)})
-    else:
-        say(f"Wrote {file}.")

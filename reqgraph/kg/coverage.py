@@ -1,10 +1,10 @@
 """Which requirements have code or tests. A proposal never counts."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Literal, NamedTuple
 
 from reqgraph.kg.links import FACTS
-from reqgraph.kg.store import Graph, schema_of
+from reqgraph.kg.store import Graph, remembered, schema_of
 
 Means = Literal["implementedBy", "verifiedBy"]
 
@@ -19,21 +19,28 @@ class Coverage(NamedTuple):
         return uri in self.direct or uri in self.delegated
 
 
+@remembered
 def coverage(graph: Graph, means: Means) -> Coverage:
-    schema = schema_of(graph)
-    direct = {link.source for link in graph.links(relations=schema.below(means), statuses=FACTS)}
-    wanted = {node.uri for node in graph.nodes(kinds=schema.kinds("Requirement"), brief=True)}
-    parents, open_parts = defaultdict(set), defaultdict(set)
-    downward = [*schema.below("refines"), *schema.below("isPartOf")]
-    for link in graph.links(relations=downward, statuses=FACTS):
-        if link.source in wanted and link.target in wanted:
-            parents[link.source].add(link.target)
-            open_parts[link.target].add(link.source)
-    direct &= wanted
-    covered = list(direct)
-    for part in covered:  # it grows as parents lose their last open part
-        for parent in parents.get(part, ()):
-            open_parts[parent].discard(part)
-            if not open_parts[parent] and parent not in direct:
-                covered.append(parent)
+    wanted, wholes, sizes = _breakdown(graph)
+    links = graph.links(relations=schema_of(graph).below(means), statuses=FACTS)
+    direct = {link.source for link in links} & wanted
+    covered, done = list(direct), Counter[str]()
+    for part in covered:  # it grows as wholes get their last part
+        for whole in wholes.get(part, ()):
+            done[whole] += 1
+            if done[whole] == sizes[whole] and whole not in direct:
+                covered.append(whole)
     return Coverage(direct, set(covered) - direct)
+
+
+@remembered
+def _breakdown(graph: Graph) -> tuple[set[str], dict[str, set[str]], Counter[str]]:
+    """The requirements, what each refines or is part of, and how many parts each has."""
+    schema = schema_of(graph)
+    wanted = {node.uri for node in graph.nodes(kinds=schema.kinds("Requirement"), brief=True)}
+    wholes = defaultdict(set)
+    upward = [*schema.below("refines"), *schema.below("isPartOf")]
+    for link in graph.links(relations=upward, statuses=FACTS):
+        if link.source in wanted and link.target in wanted:
+            wholes[link.source].add(link.target)
+    return wanted, wholes, Counter(whole for above in wholes.values() for whole in above)

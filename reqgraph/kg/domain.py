@@ -8,7 +8,7 @@ import orjson
 from reqgraph.errors import ReqgraphError
 from reqgraph.kg.decisions import verdicts
 from reqgraph.kg.links import FACTS
-from reqgraph.kg.store import Graph, extensions_of, schema_of
+from reqgraph.kg.store import Graph, extensions_of, remembered, schema_of
 from reqgraph.ontology.applying import with_prerequisites
 from reqgraph.ontology.batch import Node, Value, digest, node_uri
 from reqgraph.ontology.changes import Change, Proposal, tidied
@@ -25,6 +25,7 @@ class Queued(NamedTuple):
     refused: list[tuple[Proposal, str]]
 
 
+@remembered
 def read_domain(graph: Graph) -> Domain:
     schema = schema_of(graph)
     terms = {

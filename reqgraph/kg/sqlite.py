@@ -9,9 +9,9 @@ from typing import Any
 
 import orjson
 
-from reqgraph.errors import ReqgraphError
+from reqgraph.errors import NotFoundError, StoreError
 from reqgraph.kg.links import Link, Status
-from reqgraph.kg.store import Graph, Names, T, Transaction
+from reqgraph.kg.store import Graph, Names, Remembering, T, Transaction
 from reqgraph.ontology.batch import Node
 
 FILE_NAME = "graph.sqlite"
@@ -51,12 +51,14 @@ class SqliteStore:
 
     def read(self, work: Callable[[Graph], T]) -> T:
         if not self.exists():
-            raise ReqgraphError(
+            raise NotFoundError(
                 f"There is no project in {self.path.parent}. "
                 "Start one with `reqgraph import FILE`, or name another with --project."
             )
         with self._begin("DEFERRED") as transaction:
             return work(transaction)
+
+    survey = read
 
     def write(self, work: Callable[[Transaction], T]) -> T:
         with self._begin("IMMEDIATE") as transaction:
@@ -76,10 +78,10 @@ class SqliteStore:
                 (found,) = db.execute("PRAGMA user_version").fetchone()
                 if found != FORMAT:
                     fix = "Upgrade reqgraph." if found > FORMAT else "It is no reqgraph project."
-                    raise ReqgraphError(f"{self.path} has format {found}, not {FORMAT}. {fix}")
+                    raise StoreError(f"{self.path} has format {found}, not {FORMAT}. {fix}")
                 yield _Transaction(db)
         except sqlite3.DatabaseError as error:
-            raise ReqgraphError(f"{self.path}: {error}. Nothing was changed.") from error
+            raise StoreError(f"{self.path}: {error}. Nothing was changed.") from error
 
     def _create(self) -> None:
         """The file appears whole, so nobody opens a half-made one."""
@@ -94,7 +96,7 @@ class SqliteStore:
                 draft.rename(self.path)
 
 
-class _Transaction:
+class _Transaction(Remembering):
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
         self.touched: set[str] = set()
@@ -167,22 +169,22 @@ class _Transaction:
     def put_nodes(self, nodes: Collection[Node]) -> None:
         rows = ((*node[:7], _json(dict(node.properties))) for node in nodes)
         self.db.executemany("REPLACE INTO nodes VALUES (?,?,?,?,?,?,?,?)", rows)
-        self.touched.update(node.uri for node in nodes)
+        self._touch(node.uri for node in nodes)
 
     def put_links(self, links: Collection[Link]) -> None:
         rows = ((*link[:7], _json(dict(link.stated_in)), *link[8:]) for link in links)
         self.db.executemany(
             f"REPLACE INTO links VALUES ({','.join('?' * len(Link._fields))})", rows
         )
-        self.touched.update(link.source for link in links)
+        self._touch(link.source for link in links)
 
     def delete_nodes(self, uris: Collection[str]) -> None:
         self.db.execute(f"DELETE FROM nodes WHERE uri {AMONG}", [_json(list(uris))])
-        self.touched.update(uris)
+        self._touch(uris)
 
     def delete_links(self, links: Collection[Link]) -> None:
         self.db.execute(f"DELETE FROM links WHERE id {AMONG}", [_json([link.id for link in links])])
-        self.touched.update(link.source for link in links)
+        self._touch(link.source for link in links)
 
     def commit(self) -> None:
         if self.touched:
@@ -192,6 +194,10 @@ class _Transaction:
                 [added.lastrowid, _json(sorted(self.touched))],
             )
         self.db.execute("COMMIT")
+
+    def _touch(self, uris: Iterable[str]) -> None:
+        self.touched.update(uris)
+        self.results.clear()
 
     def _select(
         self, columns: str, table: str, among: dict[str, Names], conditions: dict[str, Any]

@@ -1,13 +1,15 @@
 """What every store offers. `tests/kg/test_store_contract.py` holds each of them to it."""
 
-from collections.abc import Callable, Collection
-from typing import Protocol, TypeVar
+from collections.abc import Callable, Collection, Hashable
+from functools import cached_property, wraps
+from typing import Any, Protocol, TypeVar, cast
 
 from reqgraph.kg.links import Link, Status
 from reqgraph.ontology.batch import Node, file_order
 from reqgraph.ontology.schema import Schema, read_schema
 
 T = TypeVar("T")
+Work = TypeVar("Work", bound=Callable[..., Any])
 Names = Collection[str] | None
 
 
@@ -24,7 +26,7 @@ class Graph(Protocol):
         retired: bool | None = False,
         brief: bool = False,
     ) -> list[Node]:
-        """Nodes in the order of their URIs; `brief` leaves out their properties."""
+        """Nodes in the order of their URIs; `brief` may leave out their properties."""
 
     def links(
         self,
@@ -71,18 +73,49 @@ class Store(Protocol):
 
     def read(self, work: Callable[[Graph], T]) -> T: ...
 
+    def survey(self, work: Callable[[Graph], T]) -> T:
+        """A long read, which may see links that people decide on meanwhile in either state."""
+
     def write(self, work: Callable[[Transaction], T]) -> T:
         """Run `work` alone among writers. All of it lands, or none if it raises."""
+
+
+class Remembering:
+    """A transaction's `remembered` results. Whatever writes must clear them."""
+
+    @cached_property
+    def results(self) -> dict[Hashable, Any]:
+        return {}
+
+    def recall(self, work: Callable[..., T], *arguments: Hashable) -> T:
+        if (key := (work, arguments)) not in self.results:
+            self.results[key] = work(self, *arguments)
+        result: T = self.results[key]
+        return result
+
+
+def remembered(work: Work) -> Work:
+    """A graph that can `recall` keeps the result for as long as it holds, so no caller may change
+    it. `work` takes the graph, and then by position arguments that have few possible values."""
+
+    @wraps(work)
+    def recalling(graph: Graph, *arguments: object) -> object:
+        recall = getattr(graph, "recall", None)
+        return recall(work, *arguments) if recall else work(graph, *arguments)
+
+    return cast(Work, recalling)
 
 
 def extensions_of(graph: Graph) -> list[str]:
     return [node.text("text") for node in graph.nodes(kinds=["Extension"])]
 
 
+@remembered
 def schema_of(graph: Graph) -> Schema:
     return read_schema(*extensions_of(graph))
 
 
+@remembered
 def requirements_of(graph: Graph) -> list[Node]:
     """Of every kind, in the order of their files."""
     return sorted(graph.nodes(kinds=schema_of(graph).kinds("Requirement")), key=file_order)

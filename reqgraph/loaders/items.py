@@ -45,6 +45,7 @@ class Items:
         self.source, self.schema, self.mapping = source, schema, mapping
         self.read = 0
         self._batch = Batch()
+        self.tables = self._batch.tables
         self._stated: list[_Stated] = []
         self._named: dict[str, list[Node]] = defaultdict(list)
         self._uses: Counter[tuple[str, str]] = Counter()

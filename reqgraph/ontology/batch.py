@@ -62,6 +62,16 @@ class Problem(NamedTuple):
     why: str
 
 
+class Table(NamedTuple):
+    """How a table was read: by field, the heading of its column and the first value there."""
+
+    place: str
+    kind: str
+    headings: list[str]
+    fields: dict[str, str]
+    first: dict[str, str]
+
+
 @dataclass
 class Batch:
     """`read` counts the input's records; `notes` say how they were understood."""
@@ -72,6 +82,7 @@ class Batch:
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     read: int = 0
+    tables: list[Table] = field(default_factory=list)
 
 
 def node_uri(source: str, part: str, key: str) -> str:

@@ -55,6 +55,7 @@ class Relation(NamedTuple):
     symmetric: bool
     twin: str | None
     ends: frozenset[tuple[str, str]]
+    inverse: str | None
 
     @property
     def kinds(self) -> tuple[set[str], set[str]]:
@@ -139,6 +140,11 @@ def read_schema(*extensions: str) -> Schema:
     chains = axioms.hierarchy(OWL + "ObjectProperty", RDFS + "subPropertyOf", RG + "relation")
     properties = axioms.typed(OWL + "DatatypeProperty")
     twins = {plain: local_name(t) for t in chains for plain in axioms.get(t, RG + "twinOf")}
+    inverses = {
+        plain: local_name(iri)
+        for iri in axioms.typed(OWL + "ObjectProperty")
+        for plain in axioms.get(iri, OWL + "inverseOf")
+    }
 
     def abstract(iri: str) -> bool:
         return "true" in axioms.get(iri, RG + "abstract")
@@ -166,6 +172,7 @@ def read_schema(*extensions: str) -> Schema:
             symmetric=OWL + "SymmetricProperty" in axioms.get(iri, RDF + "type"),
             twin=twins.get(iri),
             ends=_allowed_ends(axioms, chain, lineages) if storable else frozenset(),
+            inverse=inverses.get(iri),
         )
     stored = {r.iri: name for name, r in relations.items() if r.storable}
     iris = {local_name(iri): iri for iri in properties}

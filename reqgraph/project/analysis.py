@@ -9,8 +9,10 @@ from reqgraph.kg.editor import Editor
 from reqgraph.kg.links import FACTS, Link, new_link, without_prediction
 from reqgraph.kg.store import Graph, Store, schema_of
 from reqgraph.ontology.batch import Batch, Node, digest, node_uri
-from reqgraph.progress import Progress
+from reqgraph.progress import Progress, silent
 from reqgraph.services.service import SERVICES, Options, Service
+
+RANK = "rank"  # the method that learns from decisions
 
 
 class Analysis(NamedTuple):
@@ -22,6 +24,15 @@ class Analysis(NamedTuple):
     added: int
     withdrawn: int
     notes: list[str]
+
+
+class Ranking(NamedTuple):
+    """The open proposals' scores under the decisions so far, with 0 for those that an analysis
+    would withdraw. It would also add `new` ones. `runs` counts the analyses before it."""
+
+    runs: int
+    scores: dict[str, float]
+    new: int
 
 
 def choose(only: Iterable[str], method: str | None) -> list[tuple[Service, str]]:
@@ -43,24 +54,39 @@ def run_service(
     store: Store, service: Service, method: str, options: Options, progress: Progress
 ) -> Analysis:
     """The service only reads, so people can go on deciding while it runs."""
-
-    def predict(graph: Graph) -> Batch:
-        schema = schema_of(graph)
-        for need in service.needs:
-            if not graph.nodes(kinds=schema.kinds(need), brief=True):
-                what = "code" if need == "CodeUnit" else f"{need.lower()}s"
-                return Batch(
-                    notes=[f"{service.name} needs {what}: add some with `reqgraph import`."]
-                )
-        return service.load(method)(graph, options, progress)
-
     try:
-        batch = store.read(predict)
+        batch = store.survey(lambda graph: _predict(graph, service, method, options, progress))
     except MissingModelError as error:
         if options.named:
             raise
         return Analysis(service.name, method, 0, 0, 0, [f"It was left as it was. {error}"])
     return store.write(lambda transaction: _publish(Editor(transaction), service, method, batch))
+
+
+def rank_again(graph: Graph, service: Service, options: Options) -> Ranking:
+    schema, stored = schema_of(graph), _open_links(graph, service)
+    runs = runs_of(graph)
+    claims = _predict(graph, service, RANK, options, silent).links
+    scores = {new_link(schema, *claim[:3]).id: claim.score or 0 for claim in claims}
+    ours = [link.id for link in stored.values() if link.method == RANK]
+    decided = graph.links(relations=service.proposes, statuses=[*FACTS, "rejected"])
+    new = scores.keys() - stored.keys() - {link.id for link in decided}
+    return Ranking(runs, {key: scores.get(key, 0) for key in ours}, len(new))
+
+
+def runs_of(graph: Graph) -> int:
+    return len(graph.nodes(kinds=["Run"], brief=True))
+
+
+def _predict(
+    graph: Graph, service: Service, method: str, options: Options, progress: Progress
+) -> Batch:
+    schema = schema_of(graph)
+    for need in service.needs:
+        if not graph.nodes(kinds=schema.kinds(need), brief=True):
+            what = "code" if need == "CodeUnit" else f"{need.lower()}s"
+            return Batch(notes=[f"{service.name} needs {what}: add some with `reqgraph import`."])
+    return service.load(method)(graph, options, progress)
 
 
 def _publish(editor: Editor, service: Service, method: str, batch: Batch) -> Analysis:

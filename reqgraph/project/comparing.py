@@ -13,8 +13,11 @@ from reqgraph.project.identity import carry_over
 from reqgraph.project.loading import known_sources, load_paths, location_of
 
 
-def compare(store: Store, root: Path, old: str | None, new: str | None) -> versions.Difference:
-    """Each name is `SOURCE`, `SOURCE@NUMBER` or a file. One name means its last change."""
+def compare(
+    store: Store, root: Path, old: str | None, new: str | None, *, files: bool
+) -> versions.Difference:
+    """Each name is `SOURCE`, `SOURCE@NUMBER` or, with `files`, a file. One name means its last
+    change."""
     known = known_sources(store)
     records = known[1]
 
@@ -27,7 +30,7 @@ def compare(store: Store, root: Path, old: str | None, new: str | None) -> versi
         source, number = _split(name, records)
         if source in records:
             return stored(source, number)
-        if not Path(name).exists():
+        if not (files and Path(name).exists()):
             raise ReqgraphError(f"{name} is no source and no file. {suggest(source, records)}")
         (file,) = load_paths(root, known, [Path(name)], None, name, {}, silent)
         return name, file.batch.nodes
@@ -39,7 +42,7 @@ def compare(store: Store, root: Path, old: str | None, new: str | None) -> versi
             after = carry_over(Batch(after), before).nodes
         return versions.difference((first, second), before, after)
     source, number = _split(old or new or store.read(versions.last_changed), records)
-    if source not in records and Path(source).exists():
+    if files and source not in records and Path(source).exists():
         place = location_of(root, Path(source))
         source = next((s for s, r in records.items() if r.text("location") == place), source)
     if source not in records:

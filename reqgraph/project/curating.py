@@ -8,12 +8,12 @@ from typing import NamedTuple
 from reqgraph.errors import ReqgraphError
 from reqgraph.kg.domain import PERSON, read_domain
 from reqgraph.kg.editor import Editor, edit
-from reqgraph.kg.store import Graph, Store, schema_of
+from reqgraph.kg.store import Graph, Store
 from reqgraph.ontology.changes import Change, Proposal, fields_of
 from reqgraph.project import ontology
 from reqgraph.project.evolving import decide_changes, queue, versions
 from reqgraph.project.files import spare_sources, write_whole
-from reqgraph.project.names import Names
+from reqgraph.project.names import names_of
 from reqgraph.project.ontology import ChangeRecord, Delta, Ontology, Step
 
 
@@ -69,7 +69,7 @@ class Curation:
         change = Change(kind, **{f.rstrip("?"): v for f, v in zip(fields, values, strict=False)})
 
         def work(editor: Editor) -> ChangeRecord:
-            names = Names(editor.graph, schema_of(editor.graph))
+            names = names_of(editor.graph)
             uris = tuple(names.one(name).uri for name in grounds)
             nodes, refused = queue(editor, [Proposal(change, by, reason, uris)], PERSON)
             for _, why in refused:

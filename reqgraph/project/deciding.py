@@ -3,15 +3,17 @@
 import getpass
 import os
 from collections.abc import Collection, Mapping
+from types import MappingProxyType
+from typing import NamedTuple
 
-from reqgraph.errors import ReqgraphError
+from reqgraph.errors import DecidedError, ReqgraphError
 from reqgraph.kg.decisions import Action, decide
 from reqgraph.kg.editor import Editor
 from reqgraph.kg.links import Link, basis_of, new_link
 from reqgraph.kg.store import ends_of
 from reqgraph.project.evolving import decide_changes, named_changes
 from reqgraph.project.labels import displace, reinstate
-from reqgraph.project.names import Names
+from reqgraph.project.names import names_of
 from reqgraph.project.needs import CANDIDATE, Change, decide_change, list_changes
 from reqgraph.project.ontology import ChangeRecord, change_records
 from reqgraph.project.records import LinkRecord, find_links, link_records
@@ -19,16 +21,20 @@ from reqgraph.project.records import LinkRecord, find_links, link_records
 Decided = LinkRecord | Change | ChangeRecord
 
 
-def decide_on(
-    editor: Editor,
-    ids: Collection[str],
-    action: Action,
-    by: str,
-    note: str,
-    basis: str | None,
-    text: str | None,
-    edits: Mapping[str, str],
-) -> list[Decided]:
+class Ruling(NamedTuple):
+    """`basis` stands for the texts that were shown. Unless it may `overrule`, it leaves alone a
+    link on which someone else's decision stands."""
+
+    action: Action
+    note: str = ""
+    basis: str | None = None
+    text: str | None = None
+    edits: Mapping[str, str] = MappingProxyType({})
+    overrule: bool = True
+
+
+def decide_on(editor: Editor, ids: Collection[str], by: str, ruling: Ruling) -> list[Decided]:
+    action, note, _, text, edits, _ = ruling
     changes, used = named_changes(editor.graph, ids, action)
     if edits and (len(changes), len(ids)) != (1, 1):
         raise ReqgraphError("--set edits one change to the ontology.")
@@ -39,15 +45,37 @@ def decide_on(
     if text is not None and (len(candidates), len(ids)) != (1, 1):
         raise ReqgraphError("--text rewords one change from `reqgraph list changes`.")
     keys = {node.id for node in candidates}
-    links = find_links(editor.graph, set(ids) - keys)
-    if basis:
-        ends = ends_of(editor.graph, links)
-        if any(basis_of(ends[link.source], ends[link.target]) != basis for link in links):
-            raise ReqgraphError("An end has changed since it was shown. Read it again.")
+    links = _as_shown(editor, set(ids) - keys, by, ruling)
     decided = decide_links(editor, links, action, by, note)
     for candidate in candidates:
         decide_change(editor, candidate, action, by, note, text)
     return [*evolved, *list_changes(editor.graph, keys), *decided]
+
+
+def restate(editor: Editor, link_id: str, relation: str, by: str, ruling: Ruling) -> list[Decided]:
+    (old,) = _as_shown(editor, [link_id], by, ruling)
+    if (new := link_between(editor, old.source, relation, old.target)).id == old.id:
+        raise ReqgraphError(f"{link_id} has the relation {relation} already.")
+    _as_shown(editor, editor.stored_links([new.id]), by, ruling._replace(basis=None))
+    rejected = decide_links(editor, [old], "rejected", by, ruling.note)
+    return [*rejected, *decide_links(editor, [new], "approved", by, ruling.note)]
+
+
+def _as_shown(editor: Editor, ids: Collection[str], by: str, ruling: Ruling) -> list[Link]:
+    """A server's snapshot still knows a proposal that an analysis withdrew while it was shown."""
+    graph = editor.graph
+    late = graph.withdrawn(ids) if hasattr(graph, "withdrawn") else []
+    links = [*find_links(graph, {*ids} - {link.id for link in late}), *late]
+    ends = ends_of(graph, links if ruling.basis else ())
+    for link in links:
+        if ruling.basis and basis_of(ends[link.source], ends[link.target]) != ruling.basis:
+            raise DecidedError("An end has changed since it was shown. Read it again.")
+        open_again = link.suspect and ruling.action != "undone"
+        if link.verdict and link.decided_by != by and not (ruling.overrule or open_again):
+            raise DecidedError(
+                f"{link.decided_by} has {link.verdict} the link {link.id}, so nothing was changed."
+            )
+    return links
 
 
 def decide_links(
@@ -64,7 +92,7 @@ def decide_links(
 
 def link_between(editor: Editor, source: str, relation: str, target: str) -> Link:
     """The stored link between two names, or a new one."""
-    schema, names = editor.schema, Names(editor.graph, editor.schema)
+    schema, names = editor.schema, names_of(editor.graph)
     name, inverse = schema.read_relation(relation)
     start, end = (target, source) if inverse else (source, target)
     starts, ends = schema.relations[name].kinds

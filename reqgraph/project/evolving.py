@@ -82,10 +82,10 @@ def decide_changes(
         last = in_force(logs[node.id])
         statement = last.statement if last else node.text("text")
         # In a log that was merged with another, several people's decisions can stand.
-        for _ in range(len(standing(logs[node.id])) or 1):
+        for _ in range(stand := len(standing(logs[node.id])) or 1):
             log_decision(editor, node.id, action, by, note, statement)
         if last and last.verdict == "approved":
-            _take_back(editor, node, by, last.statement)
+            _take_back(editor, node, by, last.statement, stand)
 
 
 def _edited(change: Change, edits: Mapping[str, str]) -> Change:
@@ -168,12 +168,13 @@ def restore_terms(editor: Editor, was: Before) -> None:
     editor.put_nodes([_restored(node, was[node.uri]) for node in stored])
 
 
-def _take_back(editor: Editor, node: Node, by: str, statement: str) -> None:
+def _take_back(editor: Editor, node: Node, by: str, statement: str, approvals: int) -> None:
     graph, before = editor.graph, read_domain(editor.graph)
     effect = effect_to_undo(graph, node.id)
-    logs = histories(graph, effect["links"])
-    ours = [key for key, log in logs.items() if (last := in_force(log)) and last.note == node.id]
-    decide(editor, graph.links(ids=ours, retired=None), "undone", by, "", structure=True)
+    for _ in range(approvals):
+        logs = histories(graph, effect["links"])
+        ours = [k for k, log in logs.items() if (last := in_force(log)) and last.note == node.id]
+        decide(editor, graph.links(ids=ours, retired=None), "undone", by, "", structure=True)
     restore_terms(editor, effect["nodes"])
     if faults := read_domain(graph).faults() - before.faults():
         raise ReqgraphError(f"{node.id} cannot be undone: {min(faults)}.")

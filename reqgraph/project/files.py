@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+import orjson
+
 from reqgraph.errors import ReqgraphError
 from reqgraph.kg.store import Store
 
@@ -16,6 +18,11 @@ def write_whole(path: Path, content: bytes) -> None:
     except OSError as error:
         draft.unlink(missing_ok=True)
         raise ReqgraphError(f"{path} cannot be written: {error.strerror}.") from error
+
+
+def as_json(value: object, options: int = 0) -> bytes:
+    """Records become objects."""
+    return orjson.dumps(value, lambda record: record._asdict(), options)
 
 
 def spare_sources(store: Store, root: Path, path: Path) -> None:

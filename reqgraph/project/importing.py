@@ -12,7 +12,7 @@ from reqgraph.errors import ReqgraphError, suggest
 from reqgraph.kg.editor import Editor
 from reqgraph.kg.links import new_link
 from reqgraph.kg.store import Graph
-from reqgraph.ontology.batch import Batch, Claim, Node, Problem, node_uri
+from reqgraph.ontology.batch import Batch, Claim, Node, Problem, Table, node_uri
 from reqgraph.ontology.changes import fold
 from reqgraph.progress import Progress, silent
 from reqgraph.project.identity import carry_over
@@ -51,6 +51,7 @@ class ImportReport:
     retired: int = 0
     suspect: int = 0
     notes: list[str] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
 
 
 def source_records(graph: Graph) -> dict[str, Node]:
@@ -104,6 +105,7 @@ def _put_items(editor: Editor, file: Loaded, report: ImportReport, replace: bool
     report.renamed += sum(live.get(node.uri, node).id != node.id for node in batch.nodes)
     report.sources.append(file.source)
     report.read += batch.read
+    report.tables += batch.tables
     report.skipped += batch.problems
     report.notes += [*batch.notes, *_doubles(editor.graph, batch)]
     report.added += sum(node.uri not in live and not node.retired for node in batch.nodes)

@@ -150,7 +150,9 @@ class Ends:
         return self._files.get(node.source, node.source)
 
     def _state(self, node: Node) -> tuple[str, str, str, str]:
-        return self._file(node), node.part, fresh_key(node), node.digest
+        """A label's value is in no file, and two labels can have the same one."""
+        part = node.part or ("" if node.source else node.kind)
+        return self._file(node), part, fresh_key(node), node.digest
 
     def _loose(self, node: Node) -> bool:
         return bool(MADE_KEY.fullmatch(node.id)) or self._keys[node.source, node.part, node.id] > 1

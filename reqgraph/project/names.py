@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from unicodedata import normalize
 
-from reqgraph.errors import ReqgraphError
-from reqgraph.kg.store import Graph
+from reqgraph.errors import NotFoundError, ReqgraphError
+from reqgraph.kg.store import Graph, remembered, schema_of
 from reqgraph.ontology.batch import Node
 from reqgraph.ontology.schema import Schema
 
@@ -45,6 +45,11 @@ class Names:
     def exactly(self, name: str) -> list[Node]:
         return self._exact.get(name, [])
 
+    def shortest(self, uri: str) -> str:
+        """The node's key if that names it alone, and else its URI."""
+        key = next((node.id for node in self.exactly(uri)), uri)
+        return key if len(self.exactly(key)) == 1 else uri
+
     def find(self, name: str, kinds: Collection[str] | None = None) -> list[Node]:
         """The nodes of the closest spelling that a live node has, preferring those of `kinds`."""
         exact = self.exactly(name)
@@ -63,7 +68,7 @@ class Names:
         found = list({node.uri: node for node in self.find(name, kinds)}.values())
         choices = [node for node in found if not node.retired] or (found if retired else [])
         if len(choices) != 1:
-            raise ReqgraphError(f"{fault(name, found)}.")
+            raise (ReqgraphError if found else NotFoundError)(f"{fault(name, found)}.")
         return choices[0]
 
     @cached_property
@@ -73,6 +78,11 @@ class Names:
             for spelling in set(map(_fold, _spellings(node))):
                 index[spelling].append(node)
         return index
+
+
+@remembered
+def names_of(graph: Graph) -> Names:
+    return Names(graph, schema_of(graph))
 
 
 def fault(name: str, found: Iterable[Node]) -> str | None:

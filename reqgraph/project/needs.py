@@ -10,7 +10,7 @@ from reqgraph.errors import ReqgraphError
 from reqgraph.kg.decisions import Action, decide, histories, in_force, log_decision, verdicts
 from reqgraph.kg.editor import Editor
 from reqgraph.kg.links import Link, new_link
-from reqgraph.kg.store import Graph, schema_of
+from reqgraph.kg.store import Graph, remembered, schema_of
 from reqgraph.ontology.batch import Node, meaning_digest, node_uri
 from reqgraph.services.reviews.demand import Timeline
 
@@ -31,6 +31,7 @@ class Need(NamedTuple):
     months: dict[str, int]
     versions: dict[str, int]
     confirmed: int
+    uri: str
 
 
 class Change(NamedTuple):
@@ -46,6 +47,7 @@ class Change(NamedTuple):
     quotes: list[str]
 
 
+@remembered
 def list_needs(graph: Graph) -> list[Need]:
     """The most asked for first, and then the worst rated."""
     reviews = {node.uri: node for node in graph.nodes(kinds=["Review"])}
@@ -61,6 +63,7 @@ def list_needs(graph: Graph) -> list[Need]:
             node.text("text"),
             *timeline.demand([reviews[link.target] for link in links[node.uri]]),
             sum(link.status != "proposed" for link in links[node.uri]),
+            node.uri,
         )
         for node in graph.nodes(uris=links)
     ]

@@ -9,7 +9,8 @@ import orjson
 from reqgraph.errors import ReqgraphError
 from reqgraph.kg.decisions import histories, in_force
 from reqgraph.kg.domain import change_of, read_domain
-from reqgraph.kg.store import Graph, ends_of
+from reqgraph.kg.links import FACTS
+from reqgraph.kg.store import Graph, remembered
 from reqgraph.ontology.applying import applied, with_prerequisites
 from reqgraph.ontology.domain import HIERARCHY
 from reqgraph.project.evolving import CHANGE, versions
@@ -73,6 +74,12 @@ class Delta(NamedTuple):
     removed: list[str]
 
 
+@remembered
+def said(graph: Graph) -> list[str]:
+    return sorted(read_domain(graph).statements())
+
+
+@remembered
 def ontology(graph: Graph) -> Ontology:
     domain = read_domain(graph)
     terms, relations = domain.terms, defaultdict(list)
@@ -103,11 +110,10 @@ def change_records(graph: Graph, ids: Collection[str] | None = None) -> list[Cha
         return []
     logs, domain = histories(graph, [node.id for node in nodes]), read_domain(graph)
     pending = {node.id: change_of(node) for node in nodes if not in_force(logs[node.id])}
-    aligned = graph.links(relations=["refersTo"], statuses=["proposed", "declared", "approved"])
     grounds = {node.id: orjson.loads(node.text("grounds") or "[]") for node in nodes}
     behind = graph.nodes(uris={uri for uris in grounds.values() for uri in uris}, brief=True)
-    keys = {node.uri: node.id for node in (*behind, *ends_of(graph, aligned).values())}
-    said, records = domain.statements(), []
+    keys = {node.uri: node.id for node in behind}
+    now, records = domain.statements(), []
     for node in nodes if ids is None else [node for node in nodes if node.id in ids]:
         change, last = change_of(node), in_force(logs[node.id])
         record = ChangeRecord(
@@ -127,7 +133,7 @@ def change_records(graph: Graph, ids: Collection[str] | None = None) -> list[Cha
             if not last:
                 before, needed = with_prerequisites(domain, change, pending.values())
                 old, new = (
-                    before.statements() if needed else said,
+                    before.statements() if needed else now,
                     applied(before, change).statements(),
                 )
                 named = {
@@ -139,7 +145,7 @@ def change_records(graph: Graph, ids: Collection[str] | None = None) -> list[Cha
                     needs=[key for key, other in pending.items() if other in needed],
                     adds=sorted(new - old),
                     removes=sorted(old - new),
-                    touches=sorted({keys[k.source] for k in aligned if k.target in named}),
+                    touches=_referring(graph, named),
                 )
         except ReqgraphError as error:
             record = record._replace(problem=str(error))
@@ -150,6 +156,11 @@ def change_records(graph: Graph, ids: Collection[str] | None = None) -> list[Cha
     return sorted(
         records, key=lambda r: (-best[r.bundle or r.id], r.bundle or r.id, len(r.needs), r.text)
     )
+
+
+def _referring(graph: Graph, terms: set[str]) -> list[str]:
+    links = graph.links(touching=terms, relations=["refersTo"], statuses=["proposed", *FACTS])
+    return sorted({node.id for node in graph.nodes(uris={k.source for k in links}, brief=True)})
 
 
 def history(graph: Graph) -> list[Step]:

@@ -35,4 +35,4 @@ def plan(
     if given["review_weight"] > 100:
         raise ReqgraphError(f"{path}: [plan] review_weight must be 100 at most.")
     given |= {"estimate": estimate or given["estimate"], "numbers": numbers or given["numbers"]}
-    return store.read(lambda graph: plan_of(graph, capacity, Settings(**given), **options))
+    return store.survey(lambda graph: plan_of(graph, capacity, Settings(**given), **options))

@@ -2,19 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple, get_args
 
 import orjson
 
-from reqgraph.errors import ReqgraphError
+from reqgraph.errors import NotFoundError, ReqgraphError, suggest
 from reqgraph.kg.decisions import Decision, histories
 from reqgraph.kg.links import Link, Status, basis_of
-from reqgraph.kg.store import Graph, ends_of, requirements_of, schema_of
+from reqgraph.kg.store import Graph, ends_of, remembered, requirements_of, schema_of
 from reqgraph.ontology.batch import Node, Value, file_order
 from reqgraph.ontology.labels import LABELS
 from reqgraph.project.labels import Label, labels_of, readings_of
-from reqgraph.project.names import Names
+from reqgraph.project.names import names_of
 from reqgraph.project.risks import Risk, list_risks, risks_of
 
 LINK_ID = re.compile(r"[0-9a-f]{14}")
@@ -111,10 +111,10 @@ class LinkDetail(NamedTuple):
     basis: str
 
 
-def requirements(graph: Graph) -> list[Requirement]:
-    """In the order of their files."""
-    nodes = graph.nodes(kinds=schema_of(graph).kinds("Requirement"))
-    labels, risks = labels_of(graph), risks_of(graph)
+def requirements(graph: Graph, nodes: Sequence[Node] | None = None) -> list[Requirement]:
+    """These, or all in the order of their files."""
+    uris = None if nodes is None else [node.uri for node in nodes]
+    labels, risks = labels_of(graph, uris), risks_of(graph, uris)
     return [
         Requirement(
             node.id,
@@ -132,10 +132,11 @@ def requirements(graph: Graph) -> list[Requirement]:
             labels[node.uri],
             int(risks[node.uri][0].properties["level"]) if node.uri in risks else None,
         )
-        for node in sorted(nodes, key=file_order)
+        for node in (requirements_of(graph) if nodes is None else nodes)
     ]
 
 
+@remembered
 def wording(graph: Graph) -> list[Wording]:
     """Of the requirements that `classify` has read."""
     readings = readings_of(graph)
@@ -153,6 +154,7 @@ def wording(graph: Graph) -> list[Wording]:
     ]
 
 
+@remembered
 def reviews(graph: Graph) -> list[Review]:
     labels, readings = labels_of(graph), defaultdict(dict, readings_of(graph))
     return [
@@ -176,10 +178,30 @@ def reviews(graph: Graph) -> list[Review]:
     ]
 
 
+def kinds_of(graph: Graph, relation: str | None = None) -> list[str]:
+    """The relation that a person names and its kinds, or all that people decide on."""
+    schema = schema_of(graph)
+    return schema.below(schema.read_relation(relation)[0] if relation else "traceRelation")
+
+
+def links_of(
+    graph: Graph, status: str | None, relation: str | None, suspect: bool | None
+) -> list[Link]:
+    statuses: list[Status] = [s for s in get_args(Status) if status in (None, s)]
+    if status and not statuses:
+        raise ReqgraphError(f"{status} is not a status. {suggest(status, get_args(Status))}")
+    return graph.links(relations=kinds_of(graph, relation), statuses=statuses, suspect=suspect)
+
+
 def link_records(graph: Graph, links: Collection[Link]) -> list[LinkRecord]:
     """The best proposals first, then the other links by their ends."""
+    records = in_order(graph, links)
+    return sorted(records, key=lambda r: (-(r.score or 0) * (r.status == "proposed"), r[1:4]))
+
+
+def in_order(graph: Graph, links: Collection[Link]) -> list[LinkRecord]:
     ends, code = ends_of(graph, links), schema_of(graph).kinds("CodeUnit")
-    records = [
+    return [
         LinkRecord(
             link.id,
             ends[link.source].id,
@@ -197,13 +219,12 @@ def link_records(graph: Graph, links: Collection[Link]) -> list[LinkRecord]:
         )
         for link in links
     ]
-    return sorted(records, key=lambda r: (-(r.score or 0) * (r.status == "proposed"), r[1:4]))
 
 
 def find_links(graph: Graph, ids: Collection[str]) -> list[Link]:
     links = graph.links(ids=ids, retired=None)
     if missing := set(ids) - {link.id for link in links}:
-        raise ReqgraphError(
+        raise NotFoundError(
             f"No link has the id {', '.join(sorted(missing)[:5])}, nor does a change. "
             "See `reqgraph list links` and `reqgraph list changes`."
         )
@@ -217,7 +238,7 @@ def detail(graph: Graph, name: str) -> ItemDetail | LinkDetail:
         last = log[-1]
         told = f"{last.verdict} by {last.by} at {last.at}"
         raise ReqgraphError(f"{last.statement} is no longer a link. Its last decision: {told}.")
-    found = Names(graph, schema_of(graph)).one(name, retired=True)
+    found = names_of(graph).one(name, retired=True)
     (node,) = graph.nodes(uris=[found.uri], retired=None)
     uris = [node.uri]
     if node.kind == "CodeFile":  # whoever asks about a file means its classes too

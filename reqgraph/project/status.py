@@ -7,7 +7,7 @@ import orjson
 
 from reqgraph.kg.decisions import verdicts
 from reqgraph.kg.links import FACTS
-from reqgraph.kg.store import Graph, schema_of
+from reqgraph.kg.store import Graph, remembered, schema_of
 from reqgraph.ontology.batch import Problem
 from reqgraph.project.names import BOOKKEEPING
 
@@ -33,11 +33,17 @@ class ProjectStatus(NamedTuple):
     changes: int
 
 
+@remembered
+def sources_of(graph: Graph) -> list[SourceStatus]:
+    nodes = graph.nodes(kinds=schema_of(graph).classes.keys() - BOOKKEEPING, brief=True)
+    sizes = Counter(node.source for node in nodes)
+    return [SourceStatus(s.id, s.text("kind"), sizes[s.id]) for s in graph.nodes(kinds=["Source"])]
+
+
 def project_status(graph: Graph) -> ProjectStatus:
     schema = schema_of(graph)
     nodes = graph.nodes(kinds=schema.classes.keys() - BOOKKEEPING, retired=None, brief=True)
-    live = [node for node in nodes if not node.retired]
-    kinds, sizes = Counter(node.kind for node in live), Counter(node.source for node in live)
+    kinds = Counter(node.kind for node in nodes if not node.retired)
     candidates = {node.uri for node in nodes if node.kind == "ProposedRequirement"}
     links = graph.links(relations=schema.below("traceRelation"))
     links = [link for link in links if link.source not in candidates]
@@ -51,7 +57,7 @@ def project_status(graph: Graph) -> ProjectStatus:
         )
 
     return ProjectStatus(
-        [SourceStatus(source.id, source.text("kind"), sizes[source.id]) for source in sources],
+        sources_of(graph),
         dict(kinds),
         requirements=sum(kinds[kind] for kind in schema.kinds("Requirement")),
         implemented=covered("implementedBy"),

@@ -8,7 +8,7 @@ import orjson
 
 from reqgraph.errors import ReqgraphError
 from reqgraph.kg.editor import Editor
-from reqgraph.kg.store import Graph
+from reqgraph.kg.store import Graph, remembered
 from reqgraph.ontology.batch import Node, Value, file_order, node_uri
 
 Run = tuple[Literal["kept", "removed", "added"], str]
@@ -36,6 +36,12 @@ class Difference(NamedTuple):
     reworded: list[Change]
     renamed: list[Change]
     unchanged: int
+
+
+class Earlier(NamedTuple):
+    until: str
+    digest: str
+    text: str
 
 
 def record_version(
@@ -88,21 +94,35 @@ def version(graph: Graph, source: str, number: int) -> list[Node]:
     return list(nodes.values())
 
 
+@remembered
+def earlier_texts(graph: Graph) -> dict[str, list[Earlier]]:
+    """By URI, what each import replaced, oldest first."""
+    found: dict[str, list[Earlier]] = {}
+    for step in sorted(graph.nodes(kinds=["Version"]), key=lambda v: int(v.text("sequence"))):
+        for uri, old in orjson.loads(step.text("before")).items():
+            if old:
+                text = text_of(Node(uri, old[0], old[1], properties=old[4]))
+                found.setdefault(uri, []).append(Earlier(step.text("at"), old[3], text))
+    return found
+
+
 def difference(names: tuple[str, str], old: Collection[Node], new: Collection[Node]) -> Difference:
     """The same item has the same URI in both versions."""
     left = {node.uri: node for node in sorted(old, key=file_order)}
     changes = []
     for node in sorted(new, key=file_order):
-        was, text = left.pop(node.uri, None), _text(node)
+        was, text = left.pop(node.uri, None), text_of(node)
         if was is None:
             changes.append(Change("added", node.id, None, node.kind, None, text, []))
         elif was.digest != node.digest:
-            words = word_difference(_text(was), text)
-            changes.append(Change("reworded", node.id, was.id, node.kind, _text(was), text, words))
+            words = word_difference(text_of(was), text)
+            changes.append(
+                Change("reworded", node.id, was.id, node.kind, text_of(was), text, words)
+            )
         elif was.id != node.id:
             changes.append(Change("renamed", node.id, was.id, node.kind, text, text, []))
     unchanged = len(new) - len(changes)
-    changes += [Change("removed", n.id, n.id, n.kind, _text(n), None, []) for n in left.values()]
+    changes += [Change("removed", n.id, n.id, n.kind, text_of(n), None, []) for n in left.values()]
     added, removed, reworded, renamed = (
         [change for change in changes if change.change == name] for name in Difference._fields[2:6]
     )
@@ -125,5 +145,5 @@ def word_difference(before: str, after: str) -> list[Run]:
     return [run for run in runs if run[1]]
 
 
-def _text(node: Node) -> str:
+def text_of(node: Node) -> str:
     return ": ".join(filter(None, map(node.text, WORDED)))

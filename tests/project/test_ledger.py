@@ -249,6 +249,15 @@ def test_a_decision_waits_for_its_end_and_is_not_lost(project, write, tmp_path, 
     assert exported(project).read_text() == file.read_text()
 
 
+def test_a_value_that_two_labels_have_keeps_its_label(pair):
+    ann, bob = pair
+    ann.label("R-1", intent="feature", quality="feature")
+    ann.label("R-2", quality="feature")
+    assert bob.import_decisions(exported(ann)).waiting == []
+    assert labelled(bob) == labelled(ann) and len(labelled(bob)) == 3
+    assert '"copy"' not in exported(bob).read_text()
+
+
 def test_files_that_need_an_approved_class_can_be_imported(pair, tmp_path):
     ann, _ = pair
     ann.ontology.propose("addClass", "Hazard", approve=True)
@@ -322,6 +331,18 @@ def test_an_approved_change_outranks_a_rejection_that_did_not_see_it(pair, clock
     ann.import_decisions(exported(bob))
     assert terms(ann) == terms(bob) == []
     assert ann.show(change.id).status == "pending"
+
+
+def test_a_change_that_two_people_approved_is_undone_whole(pair):
+    ann, bob = pair
+    for each in pair:
+        for feature in ("Cards", "Loans"):
+            each.ontology.propose("addFeature", feature, approve=True)
+        change = each.ontology.propose("addRelation", "Cards", "requires", "Loans", approve=True)
+    bob.import_decisions(exported(ann))
+    bob.undo(change.id)
+    ann.import_decisions(exported(bob))
+    assert terms(ann) == terms(bob) == [("Cards", (), [], [], 0), ("Loans", (), [], [], 0)]
 
 
 def test_a_change_that_no_longer_fits_waits_with_its_reason(pair):

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import orjson
@@ -43,6 +43,22 @@ def export_csv(graph: Graph, path: Path) -> bytes:
     out = io.StringIO()
     csv.writer(out).writerows(map(guarded, map(shown, row)) for row in (head, *rows))
     return out.getvalue().encode("utf-8-sig")  # without the mark, Excel reads another encoding
+
+
+def rows_csv(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> str:
+    """The answer to a query."""
+
+    def cell(value: object) -> str:
+        return guarded(value) if isinstance(value, str) else cell_text(value)
+
+    out = io.StringIO()
+    lines = (columns, *([row.get(column) for column in columns] for row in rows))
+    csv.writer(out, lineterminator="\n").writerows(map(cell, line) for line in lines)
+    return out.getvalue()
+
+
+def cell_text(value: object) -> str:
+    return value or "" if value is None or isinstance(value, str) else orjson.dumps(value).decode()
 
 
 def guarded(cell: str) -> str:

@@ -16,7 +16,7 @@ from neo4j.exceptions import (
     Neo4jError,
 )
 
-from reqgraph.errors import ReqgraphError
+from reqgraph.errors import StoreError
 from reqgraph.kg.stores import Server
 
 RETRY_SECONDS = 10  # long enough for a cluster to elect a leader
@@ -36,7 +36,7 @@ class Connection:
             ) as session:
                 yield session
         except (Neo4jError, DriverError) as error:
-            raise ReqgraphError(f"{self.server}: {_explain(error)}") from None
+            raise StoreError(f"{self.server}: {_explain(error)}") from None
 
     @cached_property
     def _driver(self) -> Driver:

@@ -15,6 +15,7 @@ class Root(NamedTuple):
     """The `Ontology` node. `number` counts reqgraph's commits, and `token` names the last.
 
     `changes` is the log of `revisions`. `terms` is a digest of the ontology's nodes as written.
+    `items` is the number of the last commit that wrote any node but a decision.
     """
 
     format: int
@@ -22,6 +23,7 @@ class Root(NamedTuple):
     token: str
     changes: str
     terms: str
+    items: int | None = None
 
 
 FIELDS = ", ".join(f"root.{name}" for name in Root._fields)

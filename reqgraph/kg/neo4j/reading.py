@@ -13,7 +13,7 @@ from reqgraph.kg.neo4j.layout import Root, read_root
 from reqgraph.kg.neo4j.records import also_drawn, drawn_link, link_of, node_of
 from reqgraph.kg.neo4j.revisions import changes_between, revision_of
 from reqgraph.kg.property_graph import relationship_type
-from reqgraph.kg.store import Names
+from reqgraph.kg.store import Names, Remembering
 from reqgraph.ontology.batch import NODE_PREFIX, Node
 from reqgraph.ontology.schema import Schema, read_schema
 
@@ -31,9 +31,17 @@ class Conflict(Exception):  # noqa: N818
     """Another writer committed while this transaction was reading."""
 
 
-class Reader:
-    def __init__(self, connection: Connection, transaction: ManagedTransaction, root: Root) -> None:
+class Reader(Remembering):
+    def __init__(
+        self,
+        connection: Connection,
+        transaction: ManagedTransaction,
+        root: Root,
+        lenient: bool = False,
+    ) -> None:
+        """One that is `lenient` reads on past commits that changed only links and decisions."""
         self.connection, self.transaction, self.root = connection, transaction, root
+        self._lenient = lenient
 
     @cached_property
     def schema(self) -> Schema:
@@ -130,7 +138,8 @@ class Reader:
 
     def rows(self, query: str, /, **parameters: Any) -> list[Any]:
         rows = list(self.transaction.run(query, parameters))
-        if read_root(self.transaction) != self.root:
+        now = read_root(self.transaction)
+        if now != self.root and not (self._lenient and now and now.items == self.root.items):
             raise Conflict
         return rows
 

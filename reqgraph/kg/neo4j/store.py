@@ -5,7 +5,7 @@ from collections.abc import Callable
 from neo4j import ManagedTransaction, Session
 from neo4j.exceptions import ClientError
 
-from reqgraph.errors import ReqgraphError
+from reqgraph.errors import NotFoundError, StoreError
 from reqgraph.kg.neo4j.connection import Connection
 from reqgraph.kg.neo4j.layout import FORMAT, create_indexes, lock, read_root
 from reqgraph.kg.neo4j.reading import Conflict, Reader
@@ -31,16 +31,22 @@ class Neo4jStore:
             return self._exists(session)
 
     def read(self, work: Callable[[Graph], T]) -> T:
+        return self._read(work, lenient=False)
+
+    def survey(self, work: Callable[[Graph], T]) -> T:
+        return self._read(work, lenient=True)
+
+    def _read(self, work: Callable[[Graph], T], *, lenient: bool) -> T:
         """Neo4j has no snapshots, so a read that a write overtakes starts again."""
 
         def attempt(transaction: ManagedTransaction) -> T:
             if (root := read_root(transaction)) is None:
-                raise ReqgraphError(
+                raise NotFoundError(
                     f"There is no project in {self.connection.server}. Start one with "
                     "`reqgraph import FILE`, or bring one with `reqgraph copy --to neo4j`."
                 )
             self._check_format(root.format)
-            return work(Reader(self.connection, transaction, root))
+            return work(Reader(self.connection, transaction, root, lenient))
 
         for _ in range(UNLOCKED_TRIES):
             with self.connection.session() as session:
@@ -82,6 +88,6 @@ class Neo4jStore:
 
     def _check_format(self, found: int) -> None:
         if found != FORMAT:
-            raise ReqgraphError(
+            raise StoreError(
                 f"{self.connection.server} has format {found}, not {FORMAT}. Upgrade reqgraph."
             )

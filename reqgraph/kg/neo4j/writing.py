@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
 from typing import Any
 
@@ -27,6 +27,7 @@ class Writer(Reader):
     def __init__(self, connection: Connection, transaction: ManagedTransaction, root: Root) -> None:
         super().__init__(connection, transaction, root)
         self._touched: set[str] = set()
+        self._items = False  # whether a node other than a decision was written
         self._unlinked: set[str] = set()  # made in this transaction, and with no link yet
         self._element_ids: dict[str, str] = {}
         self._labels = set(self.schema.classes)  # with those of an extension that is replaced
@@ -62,7 +63,8 @@ class Writer(Reader):
                 f"SET n += row, n:{':'.join(labels)}" + f" REMOVE n:{':'.join(gone)}" * bool(gone),
                 changed,
             )
-        self._touched.update(node.uri for node in nodes)
+        self._touch(node.uri for node in nodes)
+        self._items |= any(node.kind != "Decision" for node in nodes)
         if extensions:
             del self.schema
 
@@ -80,17 +82,18 @@ class Writer(Reader):
         for values in chain(edges, *graph.vertices.values()) if added else ():
             values |= added.get(values["id"], {})
         self._create(graph)
-        self._touched.update(link.source for link in links)
+        self._touch(link.source for link in links)
 
     def delete_nodes(self, uris: Collection[str]) -> None:
         self._batches(
             "UNWIND $rows AS uri MATCH (n:Resource {uri: uri}) DETACH DELETE n", list(uris)
         )
-        self._touched.update(uris)
+        self._touch(uris)
+        self._items |= bool(uris)
 
     def delete_links(self, links: Collection[Link]) -> None:
         self._take(links)
-        self._touched.update(link.source for link in links)
+        self._touch(link.source for link in links)
 
     def finish(self) -> bool:
         """Log the commit, and show the ontology as it now is. False if nothing was written."""
@@ -104,11 +107,16 @@ class Writer(Reader):
             token=os.urandom(12).hex(),
             changes=logged(self.root, self._touched),
             terms=terms,
+            items=self.root.number + 1 if self._items else self.root.items,
         )
         self.rows(
             "MATCH (root:OntologyTerm {uri: $uri}) SET root += $new", uri=ROOT, new=root._asdict()
         )
         return True
+
+    def _touch(self, uris: Iterable[str]) -> None:
+        self._touched.update(uris)
+        self.results.clear()
 
     def _take(self, links: Collection[Link]) -> dict[object, dict[str, Any]]:
         """Delete links, and edges drawn by hand that say the same. Returns, by link, the

@@ -7,7 +7,9 @@ from reqgraph.loaders.fields import PEOPLE
 from reqgraph.loaders.items import Items
 from reqgraph.loaders.table.header import column, mostly
 from reqgraph.loaders.table.sheets import Row
+from reqgraph.ontology.batch import Table
 
+SHOWN = 200  # characters of a first value
 ADDRESS = re.compile(r"^[^@\n]{1,100}@[\w-]+\.[\w.-]+>?([,;]|$)")
 # Jira writes a comment, an attachment or logged work with the date and the author around it.
 SIGNED = re.compile(r"(?i)[ck]omment|attachment|log work")
@@ -41,7 +43,18 @@ def kept_columns(
 
 
 def describe(
-    items: Items, place: str, kind: str, headings: Sequence[str], fields: Mapping[str, int]
+    items: Items,
+    place: str,
+    kind: str,
+    headings: Sequence[str],
+    fields: Mapping[str, int],
+    rows: Sequence[Row],
 ) -> None:
-    used = ", ".join(f"{field} = {headings[at]!r}" for field, at in fields.items())
+    named = {field: headings[at] for field, at in fields.items()}
+    used = ", ".join(f"{field} = {heading!r}" for field, heading in named.items())
     items.note_at(place, f"{kind} with {used}")
+    first = {
+        field: next((row.cells[at][:SHOWN] for row in rows if row.cells[at]), "")
+        for field, at in fields.items()
+    }
+    items.tables.append(Table(place, kind, list(headings), named, first))

@@ -29,7 +29,7 @@ class LinkColumn(NamedTuple):
 
 
 def add_links(items: Items, place: str, header: Header, rows: list[Row]) -> None:
-    describe(items, place, "links", header.row.cells, header.fields)
+    describe(items, place, "links", header.row.cells, header.fields, rows)
     states = [at for at, name in enumerate(header.row.cells) if fold(name) in ("status", "state")]
     relations: dict[str, tuple[str, bool]] = {}
     for number, cells in rows:

@@ -50,7 +50,9 @@ def add_requirements(
     if default == "TestCase":
         required = (at for at, name in enumerate(headings) if REQUIREMENTS.match(fold(name)))
         linking |= {at: links.LinkColumn("verifiedBy", True) for at in required if at not in used}
-    describe(items, place, "tests" if default == "TestCase" else "requirements", headings, fields)
+    describe(
+        items, place, "tests" if default == "TestCase" else "requirements", headings, fields, rows
+    )
     links.describe_links(items, place, headings, linking)
     kept = kept_columns(items, place, headings, rows, {*used, *linking})
     kinds = item_classes(items.schema)

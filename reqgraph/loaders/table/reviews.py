@@ -25,7 +25,7 @@ def add_reviews(items: Items, place: str, part: str, header: Header, rows: list[
             f"{place}: {heading!r} is kept as text, as its dates are unclear. "
             "Write them as 2024-12-31 to see trends."
         )
-    describe(items, place, "reviews", headings, fields)
+    describe(items, place, "reviews", headings, fields, rows)
     kept = kept_columns(items, place, headings, rows, fields.values(), REVIEWERS)
     apps: dict[str, Node | None] = {"": None}
     seen = set()

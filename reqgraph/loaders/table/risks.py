@@ -86,7 +86,7 @@ def add_risks(items: Items, place: str, part: str, header: Header, rows: list[Ro
     # Beside its two factors, a number over 5 is their product, on a scale that it does not show.
     if scales.keys() == {*RATED} and (scales["level"].top or 0) > 5:
         del scales["level"], fields["level"]
-    describe(items, place, "risks", headings, fields)
+    describe(items, place, "risks", headings, fields, rows)
     items.note_at(place, "if the rows are no risks, import them with --kind requirements")
     for field, scale in scales.items():
         if scale.top:

@@ -1,28 +1,33 @@
 """The matrix as SVG. The grid is one pattern, so an empty cell costs nothing."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
-from html import escape
 from itertools import groupby
 from unicodedata import east_asian_width
 
+from reqgraph.services.drawings import xml
 from reqgraph.services.matrix.matrix import FAMILIES, Matrix
 
 CELL, GAP, LETTER, LEGEND_WIDTH, LEGEND_HEIGHT = 16, 12, 7.3, 780, 104
 KEY_LETTERS, TIP_LETTERS = 40, 400
-CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
+STYLE = (
+    ".matrix{background:var(--panel,#fff)}"
+    ".matrix text{font:12px monospace;fill:var(--ink,#1f2933)}.matrix .key{text-anchor:end}"
+    ".matrix .echo{font-size:10px;fill:var(--soft,#616e7c);stroke:var(--panel,#fff);"
+    "stroke-width:3;paint-order:stroke}"
+    ".matrix .rule{stroke:var(--line,#d9dee3)}.matrix .self{fill:var(--edge,#bcc4cc)}"
+    ".matrix .cluster{fill:#4a90d914;stroke:var(--ink,#1f2933)}"
+    ".matrix use{fill:currentColor;stroke:currentColor;stroke-width:1.4}"
+    ".matrix use.proposed{fill:var(--panel,#fff)}.matrix .dependsOn{color:var(--accent,#0b5394)}"
+    ".matrix .refines{color:var(--good,#1b7a43)}.matrix .conflictsWith{color:var(--bad,#b3261e)}"
+)
 HEAD = (
-    "<style>text{font:12px monospace;fill:#1f2933}.key{text-anchor:end}"
-    ".echo{font-size:10px;fill:#616e7c;stroke:#fff;stroke-width:3;paint-order:stroke}"
-    ".cluster{fill:#0b53940f;stroke:#1f2933}"
-    "use{fill:currentColor;stroke:currentColor;stroke-width:1.4}use.proposed{fill:#fff}"
-    ".dependsOn{color:#0b5394}.refines{color:#1b7a43}.conflictsWith{color:#b3261e}</style>"
+    f"<style>{STYLE}</style>"
     '<defs><path id="dependsOn" d="M4 4h8v8H4z"/><path id="refines" d="M8 4l4.5 8h-9z"/>'
     '<path id="conflictsWith" d="M8 3l5 5-5 5-5-5z"/>'
     '<circle id="suspect" cx="8" cy="8" r="7.5" fill="#ffd966" stroke="#1f2933"/>'
     f'<pattern id="grid" width="{CELL}" height="{CELL}" patternUnits="userSpaceOnUse">'
-    f'<path d="M0 {CELL}V0H{CELL}" fill="none" stroke="#d9dee3"/></pattern></defs>'
+    f'<path d="M0 {CELL}V0H{CELL}" fill="none" class="rule"/></pattern></defs>'
 )
 
 
@@ -33,10 +38,10 @@ def matrix_svg(matrix: Matrix) -> bytes:
     width, height = max(left + side + margin, LEGEND_WIDTH), top + side + GAP
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
-        f'viewBox="0 0 {width} {height}" style="background:#fff">{HEAD}',
+        f'viewBox="0 0 {width} {height}" class="matrix">{HEAD}',
         *_legend(matrix),
         f'<g transform="translate({left} {top})">',
-        f'<rect width="{side}" height="{side}" fill="url(#grid)" stroke="#d9dee3"/>',
+        f'<rect width="{side}" height="{side}" fill="url(#grid)" class="rule"/>',
         *_frame(matrix, keys),
         *_marks(matrix),
         "</g></svg>\n",
@@ -70,15 +75,15 @@ def _frame(matrix: Matrix, keys: list[str]) -> Iterator[str]:
         side = CELL * size
         yield f'<rect class="cluster" x="{at}" y="{at}" width="{side}" height="{side}"/>'
         at += side
-    for place, (row, key) in enumerate(zip(matrix.rows, map(_xml, keys), strict=True)):
+    for place, (row, key) in enumerate(zip(matrix.rows, map(xml, keys), strict=True)):
         at = CELL * place
         text = row.text[:TIP_LETTERS] + "…" * (len(row.text) > TIP_LETTERS)
         # The key is repeated on the diagonal, since a large matrix scrolls its edges away.
         yield (
-            f"<g><title>{_xml(row.name)} (cluster {row.cluster}): {_xml(text)}</title>"
+            f"<g><title>{xml(row.name)} (cluster {row.cluster}): {xml(text)}</title>"
             f'<text class="key" x="-5" y="{at + 12}">{key}</text>'
             f'<text transform="rotate(-90)" x="5" y="{at + 12}">{key}</text>'
-            f'<path d="M{at} {at}h{CELL}v{CELL}h-{CELL}z" fill="#bcc4cc"/>'
+            f'<path d="M{at} {at}h{CELL}v{CELL}h-{CELL}z" class="self"/>'
             f'<text class="echo" x="{at + CELL + 3}" y="{at + 12}">{key}</text></g>'
         )
 
@@ -94,7 +99,7 @@ def _marks(matrix: Matrix) -> Iterator[str]:
             state = mark.status + ", suspect" * mark.suspect
             yield (
                 f'<g class="mark" transform="translate({x} {CELL * row}){narrow}">'
-                f"<title>{_xml(tip)} ({state}; link {mark.id})</title>"
+                f"<title>{xml(tip)} ({state}; link {mark.id})</title>"
                 f"{_shape(mark.family, proposed=mark.status == 'proposed', suspect=mark.suspect)}"
                 "</g>"
             )
@@ -112,7 +117,3 @@ def _key(name: str, place: int) -> str:
 
 def _width(text: str) -> int:
     return sum(1 + (east_asian_width(letter) in "WF") for letter in text)
-
-
-def _xml(text: str) -> str:
-    return escape(CONTROL.sub(" ", text))

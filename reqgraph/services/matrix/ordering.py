@@ -30,6 +30,7 @@ def _communities(size: int, needs: Sequence[Pair], conflicts: Sequence[Pair]) ->
     heads = {member: head for cycle in cycles for head in [min(cycle)] for member in cycle}
     head_of = [heads.get(member, member) for member in range(size)]
     links = nx.MultiGraph()
+    links.add_nodes_from(head_of)
     links.add_edges_from((head_of[a], head_of[b]) for a, b in (*needs, *conflicts))
     found = nx.community.louvain_communities(links, seed=0)
     numbers = {head: number for number, community in enumerate(found) for head in community}

@@ -1,19 +1,20 @@
-"""A stored poset as SVG: shared code at the top, each requirement under all of its code."""
+"""A poset as SVG: shared code at the top, each requirement under all of its code."""
 
-import re
 from collections import defaultdict
-from html import escape
 from statistics import mean
 from typing import NamedTuple
 
-from reqgraph.kg.store import Graph, ends_of
-from reqgraph.ontology.batch import Node
+from reqgraph.kg.store import Graph
+from reqgraph.ontology.batch import Batch, Claim, Node
+from reqgraph.services.drawings import xml
 
 WIDTH, LINE, GAP, LEVEL_GAP, PADDING = 210, 16, 14, 56, 8
-LISTED, LETTERS, SCREEN = 6, 27, 1400
+LISTED, LETTERS, SCREEN = 6, 27, 1130
 STYLE = (
-    "text{font:12px monospace;fill:#1f2933}.code{fill:#0b5394}.head{fill:#52606d}"
-    "rect{fill:#f5f7fa;stroke:#7b8794}path{fill:none;stroke:#9aa5b1}"
+    ".poset{background:var(--panel,#fff)}.poset text{font:12px monospace;fill:var(--ink,#1f2933)}"
+    ".poset .code{fill:var(--accent,#0b5394)}.poset .head{fill:var(--soft,#52606d)}"
+    ".poset rect{fill:var(--wash,#f5f7fa);stroke:var(--edge,#7b8794)}"
+    ".poset path{fill:none;stroke:var(--edge,#9aa5b1)}"
 )
 
 Corners = dict[str, tuple[int, int]]
@@ -28,13 +29,18 @@ class Line(NamedTuple):
 def draw_poset(graph: Graph, method: str) -> str | None:
     """None if no poset by this method is stored."""
     found = [node for node in graph.nodes(kinds=["Concept"]) if node.text("method") == method]
-    if not found:
+    links = graph.links(touching=[concept.uri for concept in found])
+    return poset_svg(graph, Batch(found, [Claim(*link[1:4]) for link in links]))
+
+
+def poset_svg(graph: Graph, poset: Batch) -> str | None:
+    if not poset.nodes:
         return None
-    concepts = sorted(found, key=lambda node: int(node.id.rpartition("-")[2]))
-    links = graph.links(touching=[concept.uri for concept in concepts])
-    ends = ends_of(graph, links, brief=False)
+    concepts = sorted(poset.nodes, key=lambda node: int(node.id.rpartition("-")[2]))
+    method = concepts[0].text("method")
+    ends = {n.uri: n for n in graph.nodes(uris={link.target for link in poset.links}, retired=None)}
     parents, members = defaultdict(list), defaultdict(list)
-    for link in links:
+    for link in poset.links:
         if link.relation == "subConceptOf":
             parents[link.source].append(link.target)
         else:
@@ -56,7 +62,7 @@ def draw_poset(graph: Graph, method: str) -> str | None:
             shown = line.text if len(line.text) <= LETTERS else line.text[: LETTERS - 1] + "…"
             shapes.append(
                 f'<text class="{line.style}" x="{x + PADDING}" y="{y + number * LINE}">'
-                f"<title>{_xml(line.tip)}</title>{_xml(shown)}</text>"
+                f"<title>{xml(line.tip)}</title>{xml(shown)}</text>"
             )
     origin = (
         "declared and approved links" if method == "approved" else f"unconfirmed {method} proposals"
@@ -65,7 +71,7 @@ def draw_poset(graph: Graph, method: str) -> str | None:
     height = max(y + heights[uri] for uri, (_, y) in corners.items()) + GAP
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
-        f'style="background:#fff"><style>{STYLE}</style>\n<text x="{GAP}" y="22">Over {origin}. '
+        f'class="poset"><style>{STYLE}</style>\n<text x="{GAP}" y="22">Over {origin}. '
         'A requirement has the <tspan class="code">code</tspan> in its box and above it.</text>\n'
         + "\n".join(shapes)
         + "\n</svg>\n"
@@ -128,7 +134,3 @@ def _levels(group: list[str], heights: dict[str, int], parents: dict[str, list[s
             x += WIDTH + GAP
         y += max(heights[uri] for uri in level) + LEVEL_GAP
     return corners
-
-
-def _xml(text: str) -> str:
-    return escape(re.sub("[\x00-\x1f\ufffe\uffff]", " ", text))

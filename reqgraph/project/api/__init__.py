@@ -1,0 +1,1 @@
+"""The methods of `Project`, a group to a module."""

@@ -1,0 +1,37 @@
+"""The report: what is stored, as one HTML file."""
+
+from datetime import UTC, datetime
+
+from reqgraph.errors import ReqgraphError
+from reqgraph.kg.decisions import histories, in_force
+from reqgraph.kg.store import Graph, requirements_of
+from reqgraph.pages import report_html
+from reqgraph.project.overview import overview, pairs
+from reqgraph.project.status import project_status
+from reqgraph.project.traces import trace_links, traces
+from reqgraph.services.matrix.matrix import matrix_excerpt
+
+MATRIX_ROWS = 80  # what still fits a printed page
+SUSPECTED = 20
+
+
+def report(graph: Graph, title: str) -> bytes:
+    if not (requirements := requirements_of(graph)):
+        raise ReqgraphError("There are no requirements to report on. Import some first.")
+    summary = overview(graph)
+    logs = histories(graph, {node.id for node in graph.nodes(kinds=["Decision"], brief=True)})
+    decisions = [(entry, entry is in_force(log)) for log in logs.values() for entry in log]
+    return report_html(
+        title=title,
+        at=datetime.now(UTC).isoformat(),
+        status=project_status(graph),
+        overview=summary,
+        traces=traces(graph, requirements, trace_links(graph, None, proposed=False)),
+        suspect=pairs(graph, summary.suspect),
+        conflicts=pairs(graph, summary.conflicts),
+        suspected=pairs(graph, summary.suspected[:SUSPECTED]),
+        matrix=matrix_excerpt(graph, False, 0, MATRIX_ROWS),
+        risks={risk.uri: risk for risk in summary.risks},
+        several=len({node.source for node in requirements}) > 1,
+        decisions=sorted(decisions, key=lambda pair: pair[0].at)[::-1],
+    ).encode()

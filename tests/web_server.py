@@ -1,0 +1,122 @@
+"""The real `reqgraph serve` on a free loopback port, and the real Chromium."""
+
+import json
+import shutil
+import subprocess
+import sys
+import time
+
+import httpx
+import pytest
+
+from reqgraph import Project
+
+QUIET = "--disable-gpu --disable-quic --no-first-run --disable-background-networking"
+QUIET += " --disable-component-update --disable-sync"
+
+
+class Served:
+    def __init__(self, folder, *options):
+        self.folder, self.log = folder, folder.parent / "server.log"
+        command = [sys.executable, "-m", "reqgraph", "--project", folder, "serve", "--json"]
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(
+                [*command, "--port", "0", *options], stdout=subprocess.PIPE, stderr=log
+            )
+        started = json.loads(b"".join(self.process.stdout.readline() for _ in range(4)))
+        self.url, self.first_token = started["url"], started["token"]
+
+    def token(self, name, role="admin"):
+        users = Project(self.folder).users
+        known = name in [user.name for user in users.all()]
+        return (users.renew(name) if known else users.add(name, role)).token
+
+    def client(self, name=None, role="admin"):
+        headers = {"Authorization": f"Bearer {self.token(name, role)}"} if name else {}
+        return httpx.Client(base_url=self.url, headers=headers, timeout=120, trust_env=False)
+
+    def stop(self):
+        self.process.terminate()
+        self.process.wait()
+        self.process.stdout.close()
+        assert "Traceback" not in (log := self.log.read_text()), log
+
+
+def until(check, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (found := check()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return found
+
+
+def ended(client, job):
+    def check():
+        now = client.get(f"/api/jobs/{job['id']}").json()
+        return now["state"] not in ("waiting", "running") and now
+
+    return until(check)
+
+
+def finish(client, kind, **asked):
+    """Run a job that must succeed. Gives its result, or its file."""
+    started = client.post(f"/api/jobs/{kind}", json=asked)
+    assert started.status_code == 202, started.text
+    job = ended(client, started.json())
+    assert job["state"] == "done", job["error"]
+    answer = client.get(f"/api/jobs/{job['id']}/{'file' if job['file'] else 'result'}")
+    return answer.content if job["file"] else answer.json()
+
+
+def upload(client, name, content):
+    return client.post("/api/uploads", params={"name": name}, content=content).json()["id"]
+
+
+@pytest.fixture
+def serve(project):
+    """Starts a server on the test's project. None may log a failure."""
+    servers = []
+
+    def start(*options):
+        servers.append(Served(project.folder, *options))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.stop()
+
+
+@pytest.fixture(scope="module")
+def shared(built_demo, tmp_path_factory):
+    """One server on the demo, for the tests of a module that leave its graph alone."""
+    folder = tmp_path_factory.mktemp("served") / "bank"
+    shutil.copytree(built_demo, folder)
+    server = Served(folder / ".reqgraph")
+    yield server
+    server.stop()
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    if not (program := shutil.which("chromium")):
+        pytest.skip("Chromium is missing: install the package `chromium`")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=QUIET.split())
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def page(chromium):
+    """A tab. Whatever it leaves in `errors` fails the test."""
+    context = chromium.new_context(viewport={"width": 1440, "height": 900})
+    page = context.new_page()
+    page.errors, page.requested = [], []
+    page.on("console", lambda said: said.type == "error" and page.errors.append(said.text))
+    page.on("pageerror", lambda error: page.errors.append(str(error)))
+    page.on("request", lambda request: page.requested.append(request.url))
+    yield page
+    context.close()
+    assert page.errors == [], page.errors
