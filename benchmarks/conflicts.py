@@ -7,14 +7,14 @@ The timed requirements are real ones with a fifth of their words drawn anew, so 
 
 import csv
 import os
-import random
 import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
 
+from inputs import requirement_texts
 from sklearn.feature_extraction.text import TfidfVectorizer
-from speed import command
+from timing import command
 
 from reqgraph import Project
 
@@ -70,13 +70,7 @@ def labelled(scratch, split):
 
 
 def timed(scratch, data, count):
-    paths = ("labels/promise.csv", "links/cchit/low.csv", "links/banking/requirements.csv")
-    real = [row["text"].split() for path in paths for row in read(data / path)]
-    words, draw = [word for text in real for word in text if len(word) > 5], random.Random(0)
-    texts = {
-        f"R-{n}": " ".join(draw.choice(words) if draw.random() < 0.2 else w for w in text)
-        for n, text in enumerate(draw.choices(real, k=count))
-    }
+    texts = {f"R-{n}": text for n, text in enumerate(requirement_texts(data, count))}
     project, keys = scratch / "project", list(texts)
     high, low = (
         {key: texts[key] for key in part} for part in (keys[: count // 4], keys[count // 4 :])

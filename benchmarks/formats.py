@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from speed import command
+from timing import command
 
 SUFFIXES = (".csv", ".xlsx", ".reqifz", ".ttl", ".nt", ".jsonld", ".rdf", ".graphml")
 

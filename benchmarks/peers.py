@@ -8,28 +8,15 @@ Memory is the peak of the largest process.
 """
 
 import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from statistics import median
 
 from inputs import requirement_rows, write_table
+from timing import REQGRAPH, timed
 
-REQGRAPH = Path(sys.executable).with_name("reqgraph")
 DOCUMENT, RUNS = 100, 5
-
-
-def timed(folder, *commands):
-    started, megabytes = time.perf_counter(), 0
-    for command in commands:
-        child = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)
-        if status:
-            sys.exit(f"{command[0]} failed")
-        megabytes = max(megabytes, usage.ru_maxrss / 1024)
-    return time.perf_counter() - started, megabytes
 
 
 def plain(text):
@@ -44,7 +31,7 @@ def strictdoc(folder, documents, programs):
             parent = "".join(f"RELATIONS:\n- TYPE: Parent\n  VALUE: {k}\n" for k in links if k)
             parts.append(f"[REQUIREMENT]\nUID: {key}\nSTATEMENT: >>>\n{text}\n<<<\n{parent}")
         (folder / f"part{number}.sdoc").write_text("\n".join(parts), "utf-8")
-    return timed(folder, [programs / "strictdoc", "export", "."])
+    return timed([programs / "strictdoc", "export", "."], folder)
 
 
 def sphinx_needs(folder, documents, programs):
@@ -60,7 +47,7 @@ def sphinx_needs(folder, documents, programs):
                 f".. req:: {key}\n   :id: {key}\n   :links: {''.join(links)}\n\n   {text}\n"
             )
         (folder / f"part{number}.rst").write_text("\n".join(parts), "utf-8")
-    return timed(folder, [programs / "sphinx-build", "-q", "-j", "auto", ".", "out"])
+    return timed([programs / "sphinx-build", "-q", "-j", "auto", ".", "out"], folder)
 
 
 def main(data, programs, count="5000"):
@@ -72,7 +59,8 @@ def main(data, programs, count="5000"):
         with tempfile.TemporaryDirectory() as scratch:
             write_table(f"{scratch}/all.csv", [head, *rows])
             both = [REQGRAPH, "import", "all.csv"], [REQGRAPH, "report", "report.html"]
-            runs.append(timed(scratch, *both))
+            seconds, megabytes = zip(*(timed(command, scratch) for command in both), strict=True)
+            runs.append((sum(seconds), max(megabytes)))
     ours, megabytes = map(median, zip(*runs, strict=True))
     print(f"{'reqgraph':14}{ours:7.2f} s{megabytes:6.0f} MB", flush=True)
     for peer in (strictdoc, sphinx_needs):

@@ -15,11 +15,11 @@ import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from pathlib import Path
 from statistics import median, quantiles
 from urllib.parse import quote
 
 import httpx
+from timing import REQGRAPH
 
 from reqgraph import Project
 
@@ -34,7 +34,7 @@ PAGES = """/ /import /queue /queue?relation=implementedBy /queue?words={word} /n
 @contextmanager
 def served(folder):
     """Gives a function from a user's name to a client with their token."""
-    command = [Path(sys.executable).with_name("reqgraph"), "--project", folder, "serve", "--json"]
+    command = [REQGRAPH, "--project", folder, "serve", "--json"]
     server, users = (
         subprocess.Popen([*command, "--port", "0"], stdout=subprocess.PIPE),
         Project(folder).users,

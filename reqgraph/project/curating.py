@@ -13,7 +13,7 @@ from reqgraph.ontology.changes import Change, Proposal, fields_of
 from reqgraph.project import ontology
 from reqgraph.project.evolving import decide_changes, queue, versions
 from reqgraph.project.files import spare_sources, write_whole
-from reqgraph.project.names import names_of
+from reqgraph.project.lookup import named
 from reqgraph.project.ontology import ChangeRecord, Delta, Ontology, Step
 
 
@@ -69,8 +69,7 @@ class Curation:
         change = Change(kind, **{f.rstrip("?"): v for f, v in zip(fields, values, strict=False)})
 
         def work(editor: Editor) -> ChangeRecord:
-            names = names_of(editor.graph)
-            uris = tuple(names.one(name).uri for name in grounds)
+            uris = tuple(named(editor.graph, name).uri for name in grounds)
             nodes, refused = queue(editor, [Proposal(change, by, reason, uris)], PERSON)
             for _, why in refused:
                 raise ReqgraphError(why)

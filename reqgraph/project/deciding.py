@@ -13,7 +13,7 @@ from reqgraph.kg.links import Link, basis_of, new_link
 from reqgraph.kg.store import ends_of
 from reqgraph.project.evolving import decide_changes, named_changes
 from reqgraph.project.labels import displace, reinstate
-from reqgraph.project.names import names_of
+from reqgraph.project.lookup import named
 from reqgraph.project.needs import CANDIDATE, Change, decide_change, list_changes
 from reqgraph.project.ontology import ChangeRecord, change_records
 from reqgraph.project.records import LinkRecord, find_links, link_records
@@ -92,11 +92,13 @@ def decide_links(
 
 def link_between(editor: Editor, source: str, relation: str, target: str) -> Link:
     """The stored link between two names, or a new one."""
-    schema, names = editor.schema, names_of(editor.graph)
+    schema = editor.schema
     name, inverse = schema.read_relation(relation)
     start, end = (target, source) if inverse else (source, target)
     starts, ends = schema.relations[name].kinds
-    link = new_link(schema, names.one(start, starts).uri, name, names.one(end, ends).uri)
+    link = new_link(
+        schema, named(editor.graph, start, starts).uri, name, named(editor.graph, end, ends).uri
+    )
     return editor.stored_links([link.id]).get(link.id, link)
 
 

@@ -12,7 +12,7 @@ from reqgraph.kg.editor import Editor
 from reqgraph.kg.links import Link, new_link, origin, without_prediction
 from reqgraph.kg.store import Graph
 from reqgraph.ontology.labels import KINDS, RELATIONS, own_value, value_named, value_node, values
-from reqgraph.project.names import names_of
+from reqgraph.project.lookup import named
 
 PRECEDENCE = ("derived", "declared", "approved")
 REPLACED = "replaced by "
@@ -62,7 +62,7 @@ def readings_of(graph: Graph, uris: Collection[str] | None = None) -> dict[str, 
 
 def label_links(editor: Editor, name: str, given: Mapping[str, str]) -> list[Link]:
     schema = editor.schema
-    node = names_of(editor.graph).one(name, [*schema.kinds("Requirement"), "Review"])
+    node = named(editor.graph, name, [*schema.kinds("Requirement"), "Review"])
     links = []
     for label, spelling in given.items():
         if label not in RELATIONS:

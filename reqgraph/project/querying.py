@@ -9,7 +9,7 @@ from reqgraph.kg.query import Answer, Request, check_request
 from reqgraph.kg.query.spelling import unknown_names
 from reqgraph.kg.store import Graph, Store, schema_of
 from reqgraph.kg.stores import Server
-from reqgraph.project.names import names_of
+from reqgraph.project.lookup import named
 
 if TYPE_CHECKING:
     from reqgraph.kg.query.pool import Workers
@@ -42,7 +42,7 @@ def as_stored(graph: Graph, parameters: Mapping[str, Any]) -> dict[str, Any]:
     """A saved question's `key` or `path` as the graph spells it, or an error."""
     schema, exact = schema_of(graph), dict(parameters)
     if "key" in exact:
-        exact["key"] = names_of(graph).one(str(exact["key"]), schema.kinds("Requirement")).id
+        exact["key"] = named(graph, str(exact["key"]), schema.kinds("Requirement")).id
     if "path" in exact:
-        exact["path"] = names_of(graph).one(str(exact["path"]), ["CodeFile"]).part
+        exact["path"] = named(graph, str(exact["path"]), ["CodeFile"]).part
     return exact

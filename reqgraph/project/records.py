@@ -14,7 +14,7 @@ from reqgraph.kg.store import Graph, ends_of, remembered, requirements_of, schem
 from reqgraph.ontology.batch import Node, Value, file_order
 from reqgraph.ontology.labels import LABELS
 from reqgraph.project.labels import Label, labels_of, readings_of
-from reqgraph.project.names import names_of
+from reqgraph.project.lookup import named
 from reqgraph.project.risks import Risk, list_risks, risks_of
 
 LINK_ID = re.compile(r"[0-9a-f]{14}")
@@ -238,7 +238,7 @@ def detail(graph: Graph, name: str) -> ItemDetail | LinkDetail:
         last = log[-1]
         told = f"{last.verdict} by {last.by} at {last.at}"
         raise ReqgraphError(f"{last.statement} is no longer a link. Its last decision: {told}.")
-    found = names_of(graph).one(name, retired=True)
+    found = named(graph, name, retired=True)
     (node,) = graph.nodes(uris=[found.uri], retired=None)
     uris = [node.uri]
     if node.kind == "CodeFile":  # whoever asks about a file means its classes too
