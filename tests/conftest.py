@@ -158,7 +158,7 @@ def run(tmp_path):
         command = [sys.executable, "-m", "reqgraph", *map(str, arguments)]
         done = subprocess.run(command, cwd=tmp_path, input=keys, capture_output=True, text=True)
         assert done.returncode == status, done.stderr
-        assert "Traceback" not in done.stderr
+        assert "Traceback" not in done.stderr and "Warning:" not in done.stderr, done.stderr
         return done
 
     return run
