@@ -236,3 +236,76 @@ def test_a_repeated_key_is_named_with_its_source(project, write):
     for name in ("a", "b"):
         project.import_(write(f"{name}.csv", f"id,text\n1,{SHORT}"), source=name)
     assert "a:1 and b:1" in proposals(project)[0].evidence
+
+
+PERIODS = {
+    "hourly": 1,
+    "every 60 minutes": 1,
+    "every 6 hours": 6,
+    "4 times a day": 6,
+    "twice daily": 12,
+    "once a day": 24,
+    "once every 7 days": 168,
+    "each week": 168,
+}
+
+
+@pytest.mark.parametrize("first", PERIODS)
+def test_frequencies_conflict_exactly_when_no_period_meets_both(first):
+    form = "The vault shall copy the ledger {}."
+    for second, hours in PERIODS.items():
+        for bound, clashes in (
+            ("", PERIODS[first] != hours),
+            ("at least ", PERIODS[first] > hours),
+            ("no more than ", PERIODS[first] < hours),
+        ):
+            found = rule_for(form.format(first), form.format(bound + second))
+            assert bool(found) == clashes, bound + second
+
+
+def test_a_monthly_statement_is_a_thing_and_no_frequency():
+    assert not rule_for(*(f"It shall send a {w} statement." for w in ("monthly", "weekly")))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "shown"),
+    [
+        ("for at least 2 weeks", "for at most 3 days", '"at least 2 weeks" (at least 14 days)'),
+        ("once a week", "every 6 hours", '"once a week" (every 168 hours)'),
+        ("in at least 2 GB", "in at most 500 MB", '"at least 2 GB" (at least 2,000 MB)'),
+    ],
+)
+def test_evidence_has_a_unit_that_people_use(analyse, first, second, shown):
+    [link] = analyse(*(f"The vault shall store the ledger {words}." for words in (first, second)))
+    assert shown in link.evidence
+
+
+def test_what_one_says_more_is_quoted_as_a_phrase(analyse):
+    [link] = analyse(
+        "The ward shall print the list of drugs for the night.",
+        "The ward shall print a list of drugs for the night with dose and route.",
+    )
+    assert link.evidence == 'one says more: R-0 has nothing more; R-1 has "dose and route"'
+
+
+def test_a_heading_in_the_text_is_its_title(analyse):
+    form = "{0} reports\nUpon receipt of a command, the unit shall {0} the reports."
+    assert analyse(form.format("Enable"), form.format("Disable")) == []
+
+
+def test_a_key_on_a_line_of_its_own_is_no_heading(analyse):
+    [link] = analyse(
+        "K-1:\nThe till shall display the total.", "K-2\nThe till must show the total."
+    )
+    assert link.evidence.startswith("same meaning")
+
+
+def test_one_story_for_two_roles_is_no_duplicate(analyse):
+    form = "As a {}, I want to print a label for each parcel so that the driver finds the door."
+    assert analyse(form.format("clerk"), form.format("guard")) == []
+
+
+@pytest.mark.parametrize(("one", "other"), [("and", "or"), ("with", "without")])
+def test_a_small_word_can_turn_the_meaning(analyse, one, other):
+    form = "The gate shall admit a visitor {} an escort."
+    assert analyse(form.format(one), form.format(other)) == []

@@ -240,3 +240,17 @@ def test_a_million_characters_take_seconds(piece):
     start = time.process_time()
     ears(text), faults(text)
     assert time.process_time() - start < 10
+
+
+@pytest.mark.parametrize(
+    ("text", "actor", "pattern"),
+    [
+        ("Oven: Door alarm\nWhen the door opens, the oven shall beep.", "the oven", "event-driven"),
+        ("Clock\r\nThe oven shall show the time.", "The oven", "ubiquitous"),
+        ("When the door opens\nThe oven shall beep.", "The oven", "event-driven"),
+        ("The Smart\nOven shall show the time.", "The Smart\nOven", "ubiquitous"),
+        ("The door of\nthe oven shall lock.", "The door of\nthe oven", "ubiquitous"),
+    ],
+)
+def test_a_heading_is_left_out_but_a_wrapped_line_is_not(text, actor, pattern):
+    assert (parse(text).actor, ears(text).pattern) == (actor, pattern)

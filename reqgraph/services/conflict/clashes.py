@@ -140,7 +140,7 @@ def _limits(one: Demand, other: Demand, left: Terms, right: Terms) -> Finding | 
         return None
     if right - OFFERING and one.verb != other.verb:
         return None
-    sides = (f'"{limit.words}" ({limit.value})' for limit in (*ours, *theirs))
+    sides = ours[0].beside(theirs[0]), theirs[0].beside(ours[0])
     return Finding("different values" if exact else "ranges do not meet", *sides)
 
 
@@ -151,8 +151,8 @@ def _extremes(one: Demand, other: Demand, left: Terms, right: Terms) -> Finding 
         case [most], [least] if most.misses(least) and most.high <= least.low:
             return Finding(
                 "ranges do not meet",
-                f'a maximum of "{most.words}" ({most.value})',
-                f'a minimum of "{least.words}" ({least.value})',
+                f"a maximum of {most.beside(least)}",
+                f"a minimum of {least.beside(most)}",
             )
     return None
 

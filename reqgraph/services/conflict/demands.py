@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from reqgraph.services.conflict.frequencies import with_frequencies
 from reqgraph.services.conflict.lexicon import (
     GENERIC,
     LEAVING,
@@ -122,7 +123,7 @@ def _picks(limit: Limit, reading: Reading) -> bool:
 def _limits(reading: Reading, rest: str) -> tuple[list[Limit], dict[str, str], str, bool]:
     """The limits, the figures that pick things out, the other words, and whether it is a ban."""
     negated, limits, picked = reading.statement.negated, [], {}
-    for limit in map(Limit.of, reading.statement.quantities):
+    for limit in map(Limit.of, with_frequencies(rest, reading.statement.quantities)):
         if limit.words not in rest:
             continue
         rest = rest.replace(limit.words, " ", 1)

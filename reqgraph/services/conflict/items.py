@@ -14,7 +14,7 @@ from reqgraph.services.conflict.demands import Demand, demands
 from reqgraph.services.conflict.lexicon import Terms, terms
 from reqgraph.services.depend.context import CROWD
 from reqgraph.services.ranking.pairs import Pairs, nearest
-from reqgraph.services.statement.sentences import MODAL, STORY, sentences
+from reqgraph.services.statement.sentences import MODAL, STORY, heading, sentences
 from reqgraph.services.text.vectors import Array, Matrix, Vocabulary, rarity, unit
 
 NEIGHBOURS = 10  # for each sentence, itself included
@@ -40,18 +40,23 @@ def read_items(nodes: Iterable[Node], parents: dict[str, str]) -> list[Item]:
     for node in nodes:
         text = node.text("text")
         bare = len(text.split()) <= TITLE_WORDS and not (MODAL.search(text) or STORY.match(text))
-        component = COMPONENT.match(node.text("title"))
+        component = COMPONENT.match(_title(node))
         scope = component[0].casefold() if component else ""
         groups[meaning_digest(text), scope, parents.get(node.uri, "") if bare else ""].append(node)
     return [_item(group, scope, parent) for (_, scope, parent), group in groups.items()]
+
+
+def _title(node: Node) -> str:
+    return node.text("title") or heading(node.text("text")).strip()
 
 
 def _item(nodes: list[Node], scope: str, parent: str) -> Item:
     text = nodes[0].text("text")
     found = demands(text)
     binding = {demand.sentence for demand in found}
-    remarks = " ".join(sentence for _, sentence in sentences(text) if sentence not in binding)
-    title = terms(nodes[0].text("title"))
+    body = text.removeprefix(heading(text))
+    remarks = " ".join(sentence for _, sentence in sentences(body) if sentence not in binding)
+    title = terms(_title(nodes[0]))
     return Item(nodes, text, scope, parent, found, terms(text), terms(remarks), title)
 
 

@@ -4,12 +4,14 @@ from reqgraph.services.conflict.clashes import Finding, quoted
 from reqgraph.services.conflict.demands import Demand, differences, swapped
 from reqgraph.services.conflict.items import Item
 from reqgraph.services.conflict.lexicon import TOKEN, Terms, opposed, terms
+from reqgraph.services.statement.sentences import STORY
 
 # A pair's cosine plus its lead over the next best match. A template's rows all resemble each other,
 # so none has a lead. The best of .7 to .85 on WorldVista and UAV.
 STANDING = 0.75
 # From this standing and length, two texts look copied, so what differs may be a slip or a clash.
 TWINS, TWIN_WORDS = 0.9, 12
+BRIDGED = 2  # shared words between two that differ, which are quoted with them
 
 
 def likeness(one: Item, other: Item, cosine: float, rival: float) -> Finding | None:
@@ -17,15 +19,17 @@ def likeness(one: Item, other: Item, cosine: float, rival: float) -> Finding | N
     stands_out = cosine > rival and 2 * cosine - rival >= STANDING
     if not (same or stands_out) or one.parent != other.parent or _siblings(one, other):
         return None
+    if _other_role(one.demands[0], other.demands[0]):
+        return None
     apart = not same and _apart(one.demands[0], other.demands[0])
     short = min(len(one.text.split()), len(other.text.split())) < TWIN_WORDS
     if apart and (short or 2 * cosine - rival < TWINS):
         return None
-    ours, theirs = _own_words(one, other), _own_words(other, one)
-    replaced = _replaced(terms(" ".join(ours)), terms(" ".join(theirs)))
-    rule = "same meaning" if same else "reworded" if replaced else "one says more"
+    longer = one.terms < other.terms or other.terms < one.terms
+    rule = "same meaning" if same else "one says more" if longer else "reworded"
     rule = "alike but for these words" if apart else rule
-    return Finding(rule, *(quoted(own) if own else "no other words" for own in (ours, theirs)))
+    by_terms = not same and one.terms != other.terms
+    return Finding(rule, _own_words(one, other, by_terms), _own_words(other, one, by_terms))
 
 
 def _replaced(one: Terms, other: Terms) -> bool:
@@ -40,9 +44,24 @@ def _siblings(one: Item, other: Item) -> bool:
     return _replaced(one.title, other.title) or bool(named)
 
 
-def _own_words(one: Item, other: Item) -> list[str]:
+def _other_role(one: Demand, other: Demand) -> bool:
+    """A backlog repeats a story for each role on purpose."""
+    stories = STORY.match(one.sentence) and STORY.match(other.sentence)
+    return bool(stories) and _replaced(one.party, other.party)
+
+
+def _own_words(one: Item, other: Item, by_terms: bool) -> str:
+    """The phrases that the other lacks: by their terms, or else by their spelling."""
     theirs = set(TOKEN.findall(other.text.lower()))
-    return list(dict.fromkeys(w for w in TOKEN.findall(one.text) if w.lower() not in theirs))
+    spans: list[tuple[int, int]] = []
+    last = -BRIDGED - 2
+    for at, word in enumerate(TOKEN.finditer(one.text)):
+        if terms(word[0]) - other.terms if by_terms else word[0].lower() not in theirs:
+            start = spans.pop()[0] if at - last <= BRIDGED + 1 else word.start()
+            spans.append((start, word.end()))
+            last = at
+    phrases = {one.text[slice(*span)].lower(): one.text[slice(*span)] for span in spans}
+    return quoted(" … ".join(phrases.values()).split()) if spans else "nothing more"
 
 
 def _same(one: Item, other: Item) -> bool:
@@ -58,7 +77,13 @@ def _equal(one: Demand, other: Demand) -> bool:
 
     if not one.matter & other.matter or any(differences(one, other)):
         return False
-    return frame(one) == frame(other) and not swapped(one, other)
+    return frame(one) == frame(other) and not (swapped(one, other) or _rejoined(one, other))
+
+
+def _rejoined(one: Demand, other: Demand) -> bool:
+    """One has "and" where the other has "or"."""
+    ours, theirs = ({"and", "or"} & set(d.sentence.lower().split()) for d in (one, other))
+    return bool(ours - theirs and theirs - ours)
 
 
 def _apart(one: Demand, other: Demand) -> bool:
@@ -72,4 +97,6 @@ def _apart(one: Demand, other: Demand) -> bool:
         or one.negated != other.negated
         or any(opposed(a, b) for a in left & one.outcome for b in right & other.outcome)
         or swapped(one, other)
+        or "without" in left ^ right
+        or (not (left or right) and _rejoined(one, other))
     )

@@ -3,8 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from reqgraph.services.statement.conditions import CUE
 from reqgraph.services.statement.words import (
+    DETERMINER,
     LISTS,
+    PREPOSITION,
     START,
     VERBS,
     WORD,
@@ -28,6 +31,7 @@ STORY = rx(
     r"(?P<no> do not| don['’]t)?(?: want| need| would like|['’]d like| wish"
     r"| can| should| must| expect)\b"
 )
+ROLE = rx(r"(?:as|given)\b")  # a story or a scenario may have a line for each part
 END = re.compile(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bMr)(?<!\bDr)[.!?](?:\s++(?=[A-Z(\"“\d])|(?=The\s))"
     r"(?<!max\.\s)(?<!min\.\s)(?<!approx\.\s)|(?<![:\s])[^\S\n]*+\n[^\S\n]*+\n\s*+(?=[A-Z])"
@@ -36,6 +40,11 @@ END = re.compile(
 LABEL = re.compile(
     r"\s*+(?:(?:[-*•#]++|\[[^\]\n]{1,30}\]:?|\(?\w{1,3}\)|[A-Za-z][\w.-]{0,30}\d[a-z]?[:.)]"
     r"|(?:[A-Z][\w.-]{0,30}\d|\d[\d.]{0,20})(?:[:).]|\s[-–]|(?=\s++[A-Z][a-z\s])))\s++){0,3}"
+)
+# A wrapped line goes on in lower case or with a name, and not with "The" or "Upon".
+HEADING = rx(
+    rf" ?(?!{CUE})([^\n]{{1,150}}?)(?<![\s,;:.!?])[^\S\n]*+\n ?"
+    rf"(?=(?-i:[A-Z](?![A-Z]))) ?(?={CUE}|{DETERMINER}|{PREPOSITION})"
 )
 _OTHER = frozenset().union(*(words for name, words in STOPWORDS.items() if name != "english"))
 ENGLISH = (STOPWORDS["english"] | VERBS | MODALITY.keys()) - _OTHER | {"is", "tbd"}
@@ -56,10 +65,21 @@ def modal_key(modal: str) -> str:
     return CONTRACTED.get(word, word.removesuffix("n't"))
 
 
+def heading(text: str) -> str:
+    """A first line that names the requirement below it, as when a title shares the text's cell."""
+    found = HEADING.match(text)
+    if not found or MODAL.search(found[1]) or ROLE.match(found[1]) or END.search(found[1]):
+        return ""
+    line = text[: found.end(1)]
+    binds = MODAL.search(text, found.end()) or STORY.match(text, found.end())
+    return line if binds and not LABEL.fullmatch(text, 0, found.end()) else ""
+
+
 def sentences(text: str) -> Iterator[tuple[int, str]]:
     """Each sentence and where it starts, without a leading key, number or bullet."""
-    start = 0
-    for end in [*(match.end() for match in END.finditer(text)), len(text)]:
+    start, title = 0, len(heading(text))
+    ends = (match.end() for match in END.finditer(text, title))
+    for end in [title, *ends, len(text)]:
         label = LABEL.match(text, start, end)
         start = label.end() if label else start
         if sentence := text[start:end].rstrip():
