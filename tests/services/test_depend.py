@@ -257,3 +257,20 @@ def test_a_review_with_a_crowd_of_requirements_ties_none_of_them(project, write)
     )
     project.analyze("depend")
     assert not proposed(project)
+
+
+def test_an_attempt_needs_what_it_attempts_and_is_not_set_off_by_it(project, write):
+    texts = {
+        "S-1": "The clerk shall reserve a seat.",
+        "S-2": "When a guest attempts to reserve a seat twice, the kiosk shall beep.",
+    }
+    project.import_(write("r.csv", table(texts)))
+    project.analyze("depend")
+    assert proposed(project).keys() == {("S-2", "requires", "S-1")}
+
+
+def test_a_clear_match_stands_out_in_a_short_document(encoder, project, write):
+    project.import_(write("high.csv", table(HIGH)))
+    project.import_(write("low.csv", table(LOW)), refines="high.csv")
+    project.analyze("refine")
+    assert proposed(project)["L-5", "refines", "H-3"].score > 0.5

@@ -7,10 +7,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
+from textwrap import shorten
 from typing import NamedTuple
 
 from Stemmer import Stemmer
 
+from reqgraph.kg.keys import renamed
 from reqgraph.ontology.batch import Node, wording
 from reqgraph.services.statement import parse
 from reqgraph.services.text.terms import STOPWORDS
@@ -37,6 +39,9 @@ WORD = re.compile(r"[^\W\d_]+|[,;:()]")
 VERBS = re.compile(r"(?:\w+, |\w+ (?=and |or )){0,6}(?:and|or) \w+ ")
 MOVED = re.compile(r"^ (?:in)?to (?!the (?:system|database|app))")  # so it was there before
 ASKED = re.compile(r"(?i)\b(?:request|command)\w* to\b")  # which is no outcome
+TRIED = re.compile(
+    r"(?i)\b(?:attempt\w*|tr(?:y|ies|ying)) to\b"
+)  # which may fail, so sets nothing off
 EVERYWHERE = 0.2  # a thing that this share of requirements name is the product itself
 REACH = 4  # words between a verb and its thing
 NEAREST = 2  # of several that make the same thing, those nearest in the document are meant
@@ -71,8 +76,9 @@ def find_cues(nodes: Sequence[Node]) -> Iterator[Cue]:
     """The surest kinds first."""
     acts = [_act(node.text("text")) for node in nodes]
     yield from mentions(nodes)
-    yield from _outcomes(nodes, acts)
-    yield from _things(nodes, acts)
+    named = renamed(nodes)
+    yield from _outcomes(named, acts)
+    yield from _things(named, acts)
 
 
 def is_umbrella(node: Node) -> bool:
@@ -165,9 +171,9 @@ def _outcomes(nodes: Sequence[Node], acts: Sequence[_Act]) -> Iterator[Cue]:
                     if not whole and name[1] in GENERAL:
                         continue
                     strength = len(doers[name]) ** -0.5 * (1 if whole else 0.5)
-                    why = f'{node.id} says "{clause[:120]}", and {nodes[other].id} '
-                    why += f'"{acts[other].words}"'
-                    relation = RELATIONS[kind]
+                    why = f'{node.id} says "{shorten(clause, 120, placeholder=" …")}", '
+                    why += f'and {nodes[other].id} says "{acts[other].words}"'
+                    relation = "requires" if TRIED.search(clause) else RELATIONS[kind]
                     ends = (other, at) if relation == "triggers" else (at, other)
                     yield Cue(*ends, relation, "outcome", strength, why)
 

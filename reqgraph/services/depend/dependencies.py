@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from reqgraph.kg.keys import renamed, told_apart
 from reqgraph.kg.links import FACTS
 from reqgraph.kg.store import Graph, higher_sources, requirements_of, schema_of
 from reqgraph.ontology.batch import Batch, Claim, Node, file_order
@@ -61,7 +62,7 @@ def propose(graph: Graph, options: Options, progress: Progress) -> Batch:
         if link.status in FACTS
         or (link.relation in kinds if link.status == "rejected" else link.service != "depend")
     }
-    above = higher_sources(graph)
+    above, keys = higher_sources(graph), told_apart(nodes)
     relations = {(k.source, k.target): k.relation for k in decided if k.status in FACTS}
     for at in np.flatnonzero(ranking.proposed).tolist():
         start, end = nodes[pairs.rows[at]], nodes[pairs.columns[at]]
@@ -69,7 +70,7 @@ def propose(graph: Graph, options: Options, progress: Progress) -> Batch:
         if frozenset((start.uri, end.uri)) not in settled and not (
             levels and start.source and end.source
         ):
-            relation, reasons, sure = _explain(found, at, nodes, likeness, labels, relations)
+            relation, reasons, sure = _explain(found, at, nodes, keys, likeness, labels, relations)
             score = min(round(float(ranking.chances[at]) * (1 if sure else RIGHT_WAY), 3), 0.999)
             if reasons and (sure or _more_than_alike(found, at) or score >= TAUGHT):
                 batch.links.append(Claim(start.uri, relation, end.uri, "; ".join(reasons), score))
@@ -108,6 +109,7 @@ def _explain(
     found: Shortlist,
     at: int,
     nodes: Sequence[Node],
+    keys: Mapping[str, str],
     likeness: Likeness,
     labels: Labels,
     relations: Mapping[tuple[str, str], str],
@@ -115,6 +117,7 @@ def _explain(
     """The relation, its evidence, and whether anything tells its direction."""
     candidates = found.candidates
     row, column = int(candidates.pairs.rows[at]), int(candidates.pairs.columns[at])
+    start, end = (node.id for node in renamed([nodes[row], nodes[column]]))
     kinds, reasons = [], []
     if cue := found.cues.get((min(row, column), max(row, column))):
         kinds.append(cue.relation)
@@ -123,20 +126,24 @@ def _explain(
         kinds.append(relations[nodes[voter].uri, nodes[column].uri])
         count = int(found.dependants[column])
         others = f", as do {count - 1:,} others" * (count > 2)
-        alike = f"{nodes[voter].id}, which is like or near {nodes[row].id},"
-        reasons.append(f"{alike} {kinds[-1]} {nodes[column].id}{others}")
+        alike = f"{keys[nodes[voter].uri]}, which is like or near {start},"
+        reasons.append(f"{alike} {kinds[-1]} {end}{others}")
     if found.umbrellas[row]:
         kinds.append("requires")
-        reasons.append(f"{nodes[row].id} gathers other work")
+        reasons.append(f"{start} gathers other work")
     if not cue:
         reasons += filter(None, [likeness.shared(row, column)])
         reasons += ["they have a condition in common"] * bool(
             candidates.features["same condition"][at] > 0.5
         )
     reasons += [remark for name, remark in REMARKS.items() if candidates.features[name][at] >= 0.5]
-    reasons += model_remarks(labels, row, column, nodes[column].id)
-    if reasons and abs(row - column) < 3 and nodes[row].source == nodes[column].source:
-        reasons.append("they stand together")
+    reasons += model_remarks(labels, row, column, end)
+    if (
+        reasons
+        and abs(row - column) < 3
+        and file_order(nodes[row])[:2] == file_order(nodes[column])[:2]
+    ):
+        reasons.append("they are neighbours in the document")
     return next(iter(kinds), "dependsOn"), reasons, bool(kinds)
 
 

@@ -129,9 +129,15 @@ def _voting(nodes: Sequence[Node], likeness: Likeness) -> Matrix:
     """Requirements have like prerequisites if they have like words, one role, or stand together."""
     roles = [stems(parse(node.text("text")).beneficiary) for node in nodes]
     counts = Vocabulary(roles).counts(roles)
-    places = normalised(band(len(nodes), 8, 0.8, itself=True))
+    near, documents = band(len(nodes), 8, 0.8, itself=True).tocoo(), _documents(nodes)
+    near.data *= documents[near.row] == documents[near.col]
+    places = normalised(near.tocsr())
     parts = likeness.words * 0.7, unit(counts, rarity(counts)) * 0.5, places * 0.65
     return normalised(sparse.hstack(parts, format="csr"))
+
+
+def _documents(nodes: Sequence[Node]) -> Array:
+    return np.unique([f"{node.source} {node.part}" for node in nodes], return_inverse=True)[1]
 
 
 def _alike(
@@ -148,7 +154,7 @@ def _alike(
     match = (words + meaning) / 2
     places = ranks(np.concatenate([rows, columns]), np.tile(match, 2)).reshape(2, -1)
     near = np.exp(-np.log1p(abs(rows - columns)) / 3)
-    sources = np.unique([f"{node.source} {node.part}" for node in nodes], return_inverse=True)[1]
+    sources = _documents(nodes)
     near *= sources[rows] == sources[columns]
     gathers = umbrellas[rows] | umbrellas[columns]
     items = np.where(umbrellas[rows], columns, rows)

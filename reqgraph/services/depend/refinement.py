@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from reqgraph.kg.keys import renamed
 from reqgraph.kg.links import FACTS, Link
 from reqgraph.kg.store import Graph, higher_sources, requirements_of, schema_of
 from reqgraph.ontology.batch import Batch, Claim, Node
@@ -35,8 +36,9 @@ def propose(graph: Graph, options: Options, progress: Progress) -> Batch:
     for done, (low, high) in enumerate(levels):
         progress("Ranking refinements", done, len(levels))
         likeness = Likeness([*low, *high], options, progress)
+        named, said = renamed([*low, *high]), model_labels(graph, "refine")
         claims = [
-            *_claims(likeness, low, high, links, model_labels(graph, "refine")),
+            *_claims(likeness, named[: len(low)], named[len(low) :], links, said),
             *_named(low, high),
         ]
         claims.sort(key=lambda claim: claim.score or 0)

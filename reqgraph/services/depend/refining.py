@@ -14,6 +14,9 @@ from reqgraph.services.text.vectors import Array, Matrix
 SHORTLIST = 20
 VOTED = 10
 SAMPLE = 200  # higher requirements that show what a lower one's usual match is
+# The weights know no shorter higher document. Among three, no match could stand out from the rest,
+# so the missing ones count as unrelated.
+FEWEST = 25
 SHARPNESS, SHARPER = 15, 20  # turns a row's matches into shares
 CLEAR_MATCH = 0.3  # with a typical best match below this, the two may not belong together at all
 
@@ -28,7 +31,9 @@ def candidates(likeness: Likeness, low: Array, high: Array, labels: Labels) -> C
     match = (words + meaning) / 2
     row_best, column_best = pairs.row_best(match), pairs.column_best(match)
     usual = likeness.nearest(low, high[:: len(high) // SAMPLE + 1], SAMPLE).toarray()
-    mean, spread = usual.mean(axis=1)[pairs.rows], usual.std(axis=1)[pairs.rows]
+    mean = usual.mean(axis=1)[pairs.rows]
+    filled = np.pad(usual, [(0, 0), (0, max(FEWEST - len(high), 0))])
+    rest, spread = filled.mean(axis=1)[pairs.rows], filled.std(axis=1)[pairs.rows]
     unlisted = (len(high) - np.bincount(pairs.rows))[pairs.rows]
     shares = _shares(pairs, np.exp(SHARPNESS * match), unlisted * np.exp(SHARPNESS * mean))
     siblings = likeness.nearest(low, low, 6)
@@ -39,7 +44,7 @@ def candidates(likeness: Likeness, low: Array, high: Array, labels: Labels) -> C
         "share of the lower's best": match / (row_best[pairs.rows] + 1e-9),
         "share of the higher's best": match / (column_best[pairs.columns] + 1e-9),
         "rank for the higher": (1 + ranks(pairs.columns, match)) ** -0.5,
-        "above the rest": (match - mean) / (spread + 0.01) / 5,
+        "above the rest": (match - rest) / (spread + 0.01) / 5,
         "balanced share": _balanced(pairs, match, mean, unlisted) ** 0.5,
         "siblings' share": np.sqrt(
             pairs.product(siblings, pairs.matrix(shares)) / (siblings.sum(axis=1)[pairs.rows] + 0.3)
