@@ -1,16 +1,27 @@
 """The command, its global options, and what its subcommands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from reqgraph.errors import ReqgraphError
 
 if TYPE_CHECKING:
     from reqgraph import Project
 
+
+class Commands(TyperGroup):
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        """The list of commands has each one's first sentence whole, where click would cut it."""
+        if command := super().get_command(ctx, cmd_name):
+            command.short_help = (command.help or "").partition(". ")[0].rstrip(".") + "."
+        return command
+
+
 app = typer.Typer(
+    cls=Commands,
     help="A graph of your requirements and code. Models propose links; you decide.\n\n"
     "Try `reqgraph demo`, or start with `reqgraph import requirements.csv src/`.",
     no_args_is_help=True,

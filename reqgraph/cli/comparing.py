@@ -5,12 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from reqgraph.cli.app import Json, app, open_project
+from reqgraph.cli.details import marked
 from reqgraph.cli.output import print_json, printable, say
 
 if TYPE_CHECKING:
-    from reqgraph.project.versions import Change
-
-MARKS = {"removed": ("[-", "-]", "red"), "added": ("{+", "+}", "green")}
+    from reqgraph.project.versions import Change, Difference
 
 
 @app.command()
@@ -24,30 +23,33 @@ def diff(
     as_json: Json = False,
 ) -> None:
     """Show what was added, removed and reworded. By default, in the last import."""
-    found = open_project(context).diff(old, new)
+    from reqgraph.project.status import sources_of
+
+    project = open_project(context)
+    found = project.diff(old, new)
     if as_json:
         return print_json(found)
+    if old is None:  # one import can change several sources
+        times = {f"{s.name}@{s.version}": s.changed_at for s in project.read(sources_of)}
+        for name, time in times.items():
+            if time and name != found.new and time == times.get(found.new):
+                _print(project.diff(name))
+                say()
+    return _print(found)
+
+
+def _print(found: "Difference") -> None:
     say(f"From {found.old} to {found.new}", bold=True)
     for sign, changes in (("+", found.added), ("-", found.removed), ("~", found.reworded)):
         for change in changes:
-            typer.echo(f"{sign} {printable(_name(change))}  {_words(change)}".rstrip())
+            words = marked(change.words or [("kept", change.after or change.before or "")])
+            typer.echo(f"{sign} {printable(_name(change))}  {words}".rstrip())
     for change in found.renamed:
         say(f"= {_name(change)}")
     counts = [f"{len(getattr(found, name)):,} {name}" for name in found._fields[2:6]]
-    return say(f"{', '.join(counts)}, {found.unchanged:,} unchanged.", bold=True)
+    say(f"{', '.join(counts)}, {found.unchanged:,} unchanged.", bold=True)
 
 
 def _name(change: "Change") -> str:
     was = f" (was {change.old_id})" * (change.old_id not in (None, change.id))
     return change.id + was + f" [{change.kind}]" * (change.kind != "Requirement")
-
-
-def _words(change: "Change") -> str:
-    line = ""
-    for how, text in change.words or [("kept", change.after or change.before or "")]:
-        plain = printable(" ".join(text.split()))
-        if how in MARKS:
-            start, end, colour = MARKS[how]
-            plain = typer.style(start + plain + end, fg=colour)
-        line += " " * text[:1].isspace() + plain
-    return line

@@ -1,10 +1,15 @@
 """How items, links and problems look in the terminal."""
 
+import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from textwrap import indent
 from typing import TYPE_CHECKING, Any
 
-from reqgraph.cli.output import count, print_table, say
+import orjson
+import typer
+
+from reqgraph.cli.output import count, print_table, printable, say
 
 if TYPE_CHECKING:
     from reqgraph.ontology.batch import Problem
@@ -12,8 +17,11 @@ if TYPE_CHECKING:
     from reqgraph.project.ontology import ChangeRecord
     from reqgraph.project.records import Item, ItemDetail, LinkDetail, LinkRecord
     from reqgraph.project.risks import Risk
+    from reqgraph.project.versions import Run
 
-SHOWN_PROBLEMS, SHOWN_KEYS = 20, 8
+SHOWN_PROBLEMS, SHOWN_ALIKE, SHOWN_KEYS = 20, 5, 8
+MARKS = {"removed": ("[-", "-]", "red"), "added": ("{+", "+}", "green")}
+REASON = re.compile(r'(?:[^;"]|"[^"]*"?)+')  # a quote may hold a semicolon
 
 
 def print_links(links: "Sequence[LinkRecord]") -> None:
@@ -25,9 +33,9 @@ def print_links(links: "Sequence[LinkRecord]") -> None:
             k.id,
             _state(k),
             None if k.score is None else f"{k.score:.2f}",
-            k.source,
+            k.source_label,
             k.relation,
-            k.target,
+            k.target_label,
         )
         for k in links
     ]
@@ -40,15 +48,20 @@ def _state(link: "LinkRecord") -> str:
 
 def print_link(detail: "LinkDetail") -> None:
     link = detail.link
-    score = "" if link.score is None else f", score {link.score:.2f} by {link.method}"
+    score = f", score {link.score or 0:.2f}" * (link.status == "proposed")
+    score += f" by {link.method}" * bool(score and link.method not in ("rank", "default"))
     say(f"Link {link.id}: {_state(link)}{score}\n")
-    print_item(detail.source)
+    print_item(detail.source, link.source_label)
     say(f"\n    {link.relation}\n", fg="cyan")
-    print_item(detail.target)
+    print_item(detail.target, link.target_label)
     if link.evidence:
-        say("\nEvidence:\n  " + link.evidence.replace("; ", "\n  "))
-    if detail.changed:
-        say(f"\nChanged since it was {link.status}: {', '.join(detail.changed)}", fg="yellow")
+        say("\nEvidence:")
+    for reason in REASON.findall(link.evidence):
+        say(f"  {' '.join(reason.split())}")
+    for key, words in zip(detail.changed, detail.differences, strict=True):
+        say(f"\nChanged since it was {link.status}: {key}", fg="yellow")
+        if words:
+            typer.echo(f"  {marked(words)}")
     if detail.history:
         say("\nHistory:")
     for decision in detail.history:
@@ -59,27 +72,46 @@ def print_link(detail: "LinkDetail") -> None:
 
 
 def print_problems(title: str, problems: "Sequence[Problem]") -> None:
+    """In a long list, one cause that repeats does not crowd out the others."""
     if problems:
         say(f"{title} ({len(problems):,}):", fg="yellow")
-    for where, why in problems[:SHOWN_PROBLEMS]:
-        say(f"  {where}: {why}")
-    if len(problems) > SHOWN_PROBLEMS:
-        say(f"  and {len(problems) - SHOWN_PROBLEMS:,} more, which --json lists.")
+    seen, shown = Counter[str](), 0
+    for where, why in problems:
+        seen[why] += 1
+        if len(problems) <= SHOWN_PROBLEMS or (seen[why] <= SHOWN_ALIKE and shown < SHOWN_PROBLEMS):
+            say(f"  {where}: {why}")
+            shown += 1
+    if len(problems) > shown:
+        say(f"  and {len(problems) - shown:,} more, which --json lists.")
 
 
-def print_item(item: "Item", *, everything: bool = False) -> None:
+def marked(words: "Sequence[Run]") -> str:
+    """A word difference on one line, safe to print."""
+    line = ""
+    for how, text in words:
+        plain = printable(" ".join(text.split()))
+        if how in MARKS:
+            start, end, colour = MARKS[how]
+            plain = typer.style(start + plain + end, fg=colour)
+        line += " " * text[:1].isspace() + plain
+    return line
+
+
+def print_item(item: "Item", label: str = "", *, everything: bool = False) -> None:
     rest = dict(item.properties)
     retired = "retired " * item.retired
     where = f" in {item.source}" * bool(item.source)
     say(
-        f"{item.id}  {rest.pop('title', '')}".rstrip() + f"  ({retired}{item.kind}{where})",
+        f"{label or item.id}  {rest.pop('title', '')}".rstrip()
+        + f"  ({retired}{item.kind}{where})",
         bold=True,
     )
     if "path" in rest:
         say(f"  {rest.pop('path')}, lines {rest.pop('line')} to {rest.pop('endLine')}")
     if "text" in rest:
         say(indent(str(rest.pop("text")), "  "))
-    for name, value in rest.items() if everything else ():
+    columns = orjson.loads(str(rest.pop("columns", "{}")))
+    for name, value in (*rest.items(), *columns.items()) if everything else ():
         say(f"  {name}: {value}", dim=True)
 
 
@@ -99,7 +131,8 @@ def print_reading(detail: "ItemDetail") -> None:
                 else part.get("words") or f"{part['keyword']} {part['text']}"
                 for part in value
             )
-        say(f"  {name}: {value}", dim=True)
+        if (name, value) != ("negated", False):
+            say(f"  {name}: {' '.join(str(value).split())}", dim=True)
     print_wording(faults, suggestion)
 
 
@@ -118,7 +151,7 @@ def print_wording(faults: Sequence[Mapping[str, Any]], suggestion: str | None) -
     for fault in faults:
         say(f'  {fault["kind"]}: "{fault["words"]}". {fault["hint"]}', fg="yellow")
     if suggestion:
-        say(f"  In EARS: {suggestion}", fg="cyan")
+        say(f"  In EARS: {' '.join(suggestion.split())}", fg="cyan")
 
 
 def print_changes(changes: "Sequence[Change | ChangeRecord]") -> None:

@@ -1,5 +1,6 @@
 """Commands that fill the graph: demo, import, retire, analyze."""
 
+import re
 import sys
 from pathlib import Path
 from shlex import quote
@@ -124,7 +125,7 @@ def analyze(
         str,
         typer.Option(
             metavar="S,...",
-            help="classify, reviews, features, trace, refine, conflict, depend, risk",
+            help="Some of classify, reviews, features, trace, refine, conflict, depend, risk.",
         ),
     ] = "",
     method: Annotated[
@@ -141,7 +142,7 @@ def analyze(
     loss: Loss = None,
     as_json: Json = False,
 ) -> None:
-    """Label, mine reviews, propose links and score risks, learning from the decisions so far."""
+    """Label, mine reviews, propose links and score risks. It learns from your decisions."""
     learning = {"pairs": pairs, "lexicon": lexicon, "base": base, "epochs": epochs, "loss": loss}
     with progress_bars() as progress:
         analyses = open_project(context).analyze(
@@ -176,12 +177,11 @@ def _print_import(report: "ImportReport", verb: str) -> None:
 
 def _print_analyses(analyses: "list[Analysis]") -> None:
     for done in analyses:
-        name = done.service + f" ({done.method})" * (done.method != "default")
-        change = f"{done.added:,} new, {done.withdrawn:,} withdrawn"
-        counted = f" {count(done.proposed, 'proposal')}; {change}."
-        say(
-            f"{name}:" + counted * bool(done.proposed or done.withdrawn or not done.notes),
-            bold=True,
-        )
-        for note in done.notes:
-            say(f"  {note}")
+        name = done.service + f" ({done.method})" * (done.method not in ("default", "rank"))
+        lines = [re.sub(f"^{done.service} needs", "not run, as it needs", n) for n in done.notes]
+        if done.proposed or done.withdrawn:
+            change = f"{done.added:,} new, {done.withdrawn:,} withdrawn"
+            lines.insert(0, f"{count(done.proposed, 'proposal')}; {change}.")
+        first, *rest = lines or ["nothing to propose."]
+        typer.secho(f"{name}: ", bold=True, nl=False)
+        say("\n  ".join([first, *rest]))

@@ -51,6 +51,9 @@ def list_(
 
 
 def _print_items(items: "Sequence[Requirement | Review]") -> None:
+    if not items:
+        say("None yet. `reqgraph import` reads them from a file.")
+        return
     present = {name for item in items for name in item.labels}
     names = [name for name in ("pattern", "type", "quality", "intent") if name in present]
     risks = ["risk"] * any(getattr(item, "risk", None) for item in items)

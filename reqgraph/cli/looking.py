@@ -24,7 +24,7 @@ def status(context: typer.Context, as_json: Json = False) -> None:
     if as_json:
         print_json(state)
         return
-    print_table(("source", "kind", "items"), state.sources)
+    print_table(("source", "kind", "items", "version"), [source[:4] for source in state.sources])
     say(
         f"\n{count(state.requirements, 'requirement')}: {state.implemented:,} with code and "
         f"{state.verified:,} with tests, by declared and approved links."
@@ -34,7 +34,8 @@ def status(context: typer.Context, as_json: Json = False) -> None:
     if state.retired:
         say(f"Retired: {count(state.retired, 'item')}.")
     if waiting := state.links.get("proposed", 0) + state.suspect:
-        say(f"Waiting in `reqgraph queue`: {waiting:,}, of them {state.suspect:,} suspect.")
+        suspect = f", of them {state.suspect:,} suspect" * bool(state.suspect)
+        say(f"Waiting in `reqgraph queue`: {waiting:,}{suspect}.")
     if state.changes:
         say(f"Waiting in `reqgraph list changes`: {state.changes:,}.")
     print_problems("Stated links that cannot be made", state.dangling)
@@ -63,4 +64,4 @@ def show(
         print_reading(detail)
         print_risk(detail.risk)
         say()
-        print_links(detail.links)
+        print_links(sorted(detail.links, key=lambda link: link.status == "proposed"))

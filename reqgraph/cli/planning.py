@@ -1,5 +1,6 @@
 """The command that orders requirements into releases."""
 
+import re
 from collections import Counter
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -11,6 +12,9 @@ from reqgraph.cli.output import count, print_json, print_table, say
 
 if TYPE_CHECKING:
     from reqgraph.services.plan.records import Placement, Plan
+
+# The notes below the plan say this once for all.
+UNWEIGHED = re.compile(r"Value \S+ \(no priority\) for cost 1 \(no estimate\)\.")
 
 
 @app.command()
@@ -84,7 +88,8 @@ def _print_placements(found: "Plan") -> None:
 def _print_placement(placement: "Placement") -> None:
     flags = "".join(f" ! {flag}" for flag in placement.flags)
     say(f"  {brief(placement.id)}  {brief(placement.text, 80)}")
-    say(f"      {brief(placement.reason + flags)}")
+    if reason := brief(UNWEIGHED.sub("", placement.reason) + flags):
+        say(f"      {reason}")
 
 
 def _print_obstacles(found: "Plan") -> None:

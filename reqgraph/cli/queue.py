@@ -31,7 +31,8 @@ def queue(
     if as_json:
         print_json(waiting)
     elif not waiting:
-        say("Nothing waits for a decision. `reqgraph analyze` proposes links.")
+        say(f"No {relation or ''} link waits for a decision.".replace("  ", " "))
+        say("`reqgraph analyze` proposes links, and `reqgraph status` shows what else waits.")
     else:
         tally = Counter(_review(project, [link.id for link in waiting]))
         say("\n" + ", ".join(f"{tally[key]} {verdict}" for key, verdict in VERDICTS.items()) + ".")

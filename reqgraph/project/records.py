@@ -9,6 +9,7 @@ import orjson
 
 from reqgraph.errors import NotFoundError, ReqgraphError, suggest
 from reqgraph.kg.decisions import Decision, histories
+from reqgraph.kg.keys import told_apart
 from reqgraph.kg.links import Link, Status, basis_of
 from reqgraph.kg.store import Graph, ends_of, remembered, requirements_of, schema_of
 from reqgraph.ontology.batch import Node, Value, file_order
@@ -16,6 +17,7 @@ from reqgraph.ontology.labels import LABELS
 from reqgraph.project.labels import Label, labels_of, readings_of
 from reqgraph.project.lookup import named
 from reqgraph.project.risks import Risk, list_risks, risks_of
+from reqgraph.project.versions import Run, earlier_texts, text_of, word_difference
 
 LINK_ID = re.compile(r"[0-9a-f]{14}")
 
@@ -66,7 +68,10 @@ class Review(NamedTuple):
 
 
 class LinkRecord(NamedTuple):
-    """The ends are keys. `evidence` has a prediction's reasons, or where a file states the link."""
+    """The ends are keys, and their labels add the source or sheet to a key that repeats.
+
+    `evidence` has a prediction's reasons, or where a file states the link.
+    """
 
     id: str
     source: str
@@ -81,6 +86,8 @@ class LinkRecord(NamedTuple):
     method: str | None
     decided_by: str | None
     decided_at: str | None
+    source_label: str
+    target_label: str
 
 
 class Item(NamedTuple):
@@ -101,7 +108,8 @@ class ItemDetail(NamedTuple):
 
 
 class LinkDetail(NamedTuple):
-    """`changed` has the ids of the ends that make it suspect; `basis` stands for both texts."""
+    """`changed` has the ids of the ends that make it suspect, and `differences` how the words of
+    each changed, where that is known. `basis` stands for both texts."""
 
     link: LinkRecord
     source: Item
@@ -109,6 +117,7 @@ class LinkDetail(NamedTuple):
     changed: list[str]
     history: list[Decision]
     basis: str
+    differences: list[list[Run]]
 
 
 def requirements(graph: Graph, nodes: Sequence[Node] | None = None) -> list[Requirement]:
@@ -201,6 +210,8 @@ def link_records(graph: Graph, links: Collection[Link]) -> list[LinkRecord]:
 
 def in_order(graph: Graph, links: Collection[Link]) -> list[LinkRecord]:
     ends, code = ends_of(graph, links), schema_of(graph).kinds("CodeUnit")
+    keys, kinds = {node.id for node in ends.values()}, {node.kind for node in ends.values()}
+    labels = told_apart(graph.nodes(ids=keys, kinds=kinds, brief=True))
     return [
         LinkRecord(
             link.id,
@@ -216,6 +227,8 @@ def in_order(graph: Graph, links: Collection[Link]) -> list[LinkRecord]:
             link.method or None,
             link.decided_by or None,
             link.decided_at or None,
+            labels.get(link.source, ends[link.source].id),
+            labels.get(link.target, ends[link.target].id),
         )
         for link in links
     ]
@@ -261,13 +274,27 @@ def link_detail(graph: Graph, link_id: str) -> LinkDetail:
     source, target = ends[link.source], ends[link.target]
     then = (link.basis or link.stated_basis).split("/") if link.suspect else []
     changed = [
-        end.id for end, old in zip((source, target), then, strict=False) if end.digest != old
+        pair for pair in zip((source, target), then, strict=False) if pair[0].digest != pair[1]
     ]
     (record,) = link_records(graph, [link])
     history = histories(graph, [link.id])[link.id]
     return LinkDetail(
-        record, _item(source), _item(target), changed, history, basis_of(source, target)
+        record,
+        _item(source),
+        _item(target),
+        [end.id for end, _ in changed],
+        history,
+        basis_of(source, target),
+        [words_since(graph, *pair) for pair in changed],
     )
+
+
+def words_since(graph: Graph, node: Node, digest: str) -> list[Run]:
+    """The difference from the text that had this digest. Code's words are not kept."""
+    if digest == node.digest or "path" in node.properties:
+        return []
+    earlier = [old for old in earlier_texts(graph).get(node.uri, ()) if old.digest == digest]
+    return word_difference(earlier[-1].text, text_of(node)) if earlier else []
 
 
 def _item(node: Node) -> Item:

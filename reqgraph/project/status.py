@@ -13,9 +13,13 @@ from reqgraph.project.names import BOOKKEEPING
 
 
 class SourceStatus(NamedTuple):
+    """`changed_at` is the time of the import that made a `version` after the first."""
+
     name: str
     kind: str
     items: int
+    version: int
+    changed_at: str | None
 
 
 class ProjectStatus(NamedTuple):
@@ -37,7 +41,14 @@ class ProjectStatus(NamedTuple):
 def sources_of(graph: Graph) -> list[SourceStatus]:
     nodes = graph.nodes(kinds=schema_of(graph).classes.keys() - BOOKKEEPING, brief=True)
     sizes = Counter(node.source for node in nodes)
-    return [SourceStatus(s.id, s.text("kind"), sizes[s.id]) for s in graph.nodes(kinds=["Source"])]
+    versions = sorted(graph.nodes(kinds=["Version"]), key=lambda version: int(version.part))
+    last = {version.id: (int(version.part), version.text("at")) for version in versions}
+    return [
+        SourceStatus(
+            source.id, source.text("kind"), sizes[source.id], *last.get(source.id, (1, None))
+        )
+        for source in graph.nodes(kinds=["Source"])
+    ]
 
 
 def project_status(graph: Graph) -> ProjectStatus:

@@ -115,3 +115,36 @@ def test_quick_commands_load_no_heavy_library(bank, tmp_path, arguments):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in loaded and loaded.isdisjoint({"numpy", "tree_sitter", "jpype", "rich"})
+
+
+def test_a_suspect_link_shows_the_words_that_changed(run, bank, write, tmp_path):
+    link = bank.link("R-2", "implementedBy", "CardFreezer")
+    text = (tmp_path / "reqs.csv").read_text().replace("freeze a", "block a")
+    write("src/auth/PasswordSignIn.java", "package auth; class PasswordSignIn { int tries; }")
+    bank.import_(write("reqs.csv", text), tmp_path / "src")
+    for arguments in (["show", link.id], ["queue"], ["diff"]):
+        shown = run(*arguments, keys="q").stdout
+        assert "shall [-freeze-] {+block+} a card" in shown
+    assert "~ auth.PasswordSignIn" in shown
+
+
+@pytest.mark.both_stores
+def test_a_key_that_repeats_is_shown_with_its_source(run, bank, write):
+    bank.import_(write("old.csv", "id,text\nR-1,The clerk shall stamp the form.\n"), source="old")
+    link = bank.link("R-2", "requires", "old:R-1")
+    assert (link.target, link.source_label, link.target_label) == ("R-1", "R-2", "R-1 (old)")
+    assert "R-1 (old)" in run("list", "links").stdout
+    assert "Needs R-1 (old)" in run("plan", "--capacity", "9").stdout
+
+
+def test_analyze_says_on_its_first_line_what_each_service_did(run, bank):
+    lines = run("analyze", "--only", "trace,reviews,conflict").stdout.splitlines()
+    assert lines[:3] == [
+        "reviews: not run, as it needs reviews: add some with `reqgraph import`.",
+        "trace: 3 proposals; 3 new, 0 withdrawn.",
+        "conflict: nothing to propose.",
+    ]
+
+
+def test_the_help_cuts_no_summary(run):
+    assert "..." not in run("--help").stdout.partition("Commands:")[2]

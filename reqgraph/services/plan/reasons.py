@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
+from reqgraph.kg.keys import renamed
 from reqgraph.kg.links import Link
 from reqgraph.services.plan.backlog import some
 from reqgraph.services.plan.records import Outcome, Placement
@@ -24,7 +25,7 @@ class Reasons:
     ) -> None:
         self._backlog, self._out, self._releases = backlog, out, releases
         self._capacity, self._horizon = capacity, horizon
-        self._ids = [node.id for node in backlog.nodes]
+        self._ids = [node.id for node in renamed(backlog.nodes)]
         self._needs: dict[int, list[tuple[int, Link]]] = defaultdict(list)
         self._frees: dict[int, list[int]] = defaultdict(list)
         bundle_of, needs = backlog.network[1:]
