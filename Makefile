@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint neo4j neo4j-jars spacy-model ollama
+.PHONY: demo test lint check neo4j neo4j-jars spacy-model ollama
 
 demo: .venv/.product
 	@echo "For the commands that the demo suggests, first run: . .venv/bin/activate"
@@ -15,6 +15,10 @@ lint: .venv/.development
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# reqgraph's own specification, in a project that is thrown away.
+check: .venv/.development
+	spec/check $(BIN)/reqgraph
 
 neo4j: neo4j-jars
 	server/run
