@@ -11,6 +11,7 @@ import pytest
 
 from reqgraph import Project
 
+PATIENCE = 90  # seconds; only a test that fails waits so long
 QUIET = "--disable-gpu --disable-quic --no-first-run --disable-background-networking"
 QUIET += " --disable-component-update --disable-sync"
 
@@ -21,7 +22,10 @@ class Served:
         command = [sys.executable, "-m", "reqgraph", "--project", folder, "serve", "--json"]
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
-                [*command, "--port", "0", *options], stdout=subprocess.PIPE, stderr=log
+                [*command, "--port", "0", *options],
+                stdout=subprocess.PIPE,
+                stderr=log,
+                process_group=0,  # as a shell starts it
             )
         started = json.loads(b"".join(self.process.stdout.readline() for _ in range(4)))
         self.url, self.first_token = started["url"], started["token"]
@@ -42,7 +46,7 @@ class Served:
         assert "Traceback" not in (log := self.log.read_text()), log
 
 
-def until(check, seconds=90):
+def until(check, seconds=PATIENCE):
     deadline = time.monotonic() + seconds
     while not (found := check()):
         assert time.monotonic() < deadline, "it never happened"
@@ -72,16 +76,41 @@ def upload(client, name, content):
     return client.post("/api/uploads", params={"name": name}, content=content).json()["id"]
 
 
+def sign_in(page, server, path="/", role="admin"):
+    page.goto(f"{server.url}/sign-in#{server.token(role, role)}")
+    page.wait_for_selector(".ready .side")
+    page.wait_for_load_state()
+    assert page.url == f"{server.url}/"
+    page.goto(server.url + path)
+
+
+def settled(page):
+    page.wait_for_selector("body.ready:not([aria-busy], :has([aria-disabled]))")
+
+
+def press(page, key, told=None):
+    page.keyboard.press(key)
+    settled(page)
+    assert (told or "") in page.locator("#toast").text_content()
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
 @pytest.fixture
-def serve(project):
+def serve(project, request):
     """Starts a server on the test's project. None may log a failure."""
     servers = []
+    tab = "page" in request.fixturenames and request.getfixturevalue("page")
 
     def start(*options):
         servers.append(Served(project.folder, *options))
         return servers[-1]
 
     yield start
+    if tab:  # a page that is still loading its scripts would log the server's end as an error
+        tab.context.close()
     for server in servers:
         server.stop()
 
@@ -98,10 +127,11 @@ def shared(built_demo, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def chromium():
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
     if not (program := shutil.which("chromium")):
         pytest.skip("Chromium is missing: install the package `chromium`")
+    expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program, args=QUIET.split())
         yield browser
@@ -112,6 +142,7 @@ def chromium():
 def page(chromium):
     """A tab. Whatever it leaves in `errors` fails the test."""
     context = chromium.new_context(viewport={"width": 1440, "height": 900})
+    context.set_default_timeout(PATIENCE * 1000)
     page = context.new_page()
     page.errors, page.requested = [], []
     page.on("console", lambda said: said.type == "error" and page.errors.append(said.text))

@@ -32,6 +32,6 @@ def report(graph: Graph, title: str) -> bytes:
         suspected=pairs(graph, summary.suspected[:SUSPECTED]),
         matrix=matrix_excerpt(graph, False, 0, MATRIX_ROWS),
         risks={risk.uri: risk for risk in summary.risks},
-        several=len({node.source for node in requirements}) > 1,
+        several=len({(node.source, node.part) for node in requirements}) > 1,
         decisions=sorted(decisions, key=lambda pair: pair[0].at)[::-1],
     ).encode()

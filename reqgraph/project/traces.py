@@ -41,7 +41,7 @@ class Trace(NamedTuple):
     uri: str
     title: str
     text: str
-    source: str
+    place: str
     implemented: State
     verified: State
     code: list[End]
@@ -76,7 +76,7 @@ def traces(graph: Graph, nodes: Sequence[Node], links: Collection[Link]) -> list
                 node.uri,
                 node.text("title"),
                 node.text("text"),
-                node.source,
+                place_of(node),
                 implemented.get(node.uri, "none"),
                 verified.get(node.uri, "none"),
                 *cells,
@@ -116,6 +116,11 @@ def group_of(schema: Schema, node: Node) -> str:
 def name_of(node: Node) -> str:
     """A line that tells a person what it is."""
     return node.text("name") or f"{node.id} {node.text('title') or node.text('text')[:120]}".strip()
+
+
+def place_of(node: Node) -> str:
+    """Its source and its sheet, which tell apart two items with one key."""
+    return f"{node.source}, {node.part}" if node.part and node.source else node.source
 
 
 @remembered

@@ -1,5 +1,7 @@
 """Long work, each piece in a process of its own, which can be killed and dies with the server."""
 
+import logging
+import re
 import secrets
 import shutil
 import subprocess
@@ -93,12 +95,13 @@ class Jobs:
     def start(self, kind: str, user: str | None, asked: dict[str, Any], call: Call) -> Job:
         for other in self.all() if user else ():
             if other.user is None:  # no person waits for the server's own work
-                self.cancel(other.id)
+                self._stop(other, "cancelled")
         with self._lock:
             if sum(job.state in OPEN for job in self._jobs.values()) >= MOST_OPEN:
                 raise BusyError(f"{MOST_OPEN} jobs are waiting already. Try again later.")
             over = [job for job in self.all() if job.state not in OPEN]
-            for old in [j for j in over if not j.user] + [j for j in over if j.user][KEPT - 1 :]:
+            own = [] if user else [j for j in over if not j.user]  # the last may still be unread
+            for old in own + [j for j in over if j.user][KEPT - 1 :]:
                 shutil.rmtree(self._folder(self._jobs.pop(old.id)), ignore_errors=True)
             job = Job(secrets.token_hex(8), kind, user, asked, call.file)
             self._folder(job).mkdir(parents=True)
@@ -107,30 +110,35 @@ class Jobs:
         self._lines[call.writes].submit(self._run, job, call)
         return job
 
-    def cancel(self, key: str, state: State = "cancelled") -> Job:
-        """Every write is one transaction, so a killed job leaves each whole or not begun."""
-        job = self.get(key)
-        with self._lock:
-            if job.state in OPEN:
-                job.state = state
-                if process := self._processes.get(key):
-                    process.kill()
-                self._save(job)
-        return job
+    def cancel(self, key: str) -> Job:
+        return self._stop(self.get(key), "cancelled")
 
     def close(self) -> None:
         for job in self.all():
-            self.cancel(job.id, "interrupted")
+            self._stop(job, "interrupted")
         for line in self._lines.values():
             line.shutdown()
+
+    def _stop(self, job: Job, state: State) -> Job:
+        """Every write is one transaction, so a killed job leaves each whole or not begun."""
+        with self._lock:
+            if job.state in OPEN:
+                job.state = state
+                if process := self._processes.get(job.id):
+                    process.kill()
+                self._save(job)
+        return job
 
     def _run(self, job: Job, call: Call) -> None:
         started, error = time.monotonic(), None
         try:
             self._follow(job, call)
         except (ReqgraphError, OSError) as failure:
-            error = str(failure)
-            error = error.replace(f"{call.root}/", "") if call.root else error
+            ours = rf"{re.escape(str(self._project))}[/\\](uploads|jobs)[/\\]\w+[/\\]"
+            error = re.sub(ours, "", str(failure))
+        except Exception:  # the pool would swallow it, and the job would run for ever
+            logging.getLogger(__name__).exception("The job %s failed.", job.id)
+            error = "The server failed. Its log has the cause."
         with self._lock:
             self._processes.pop(job.id, None)
             if job.state not in OPEN:
@@ -154,6 +162,7 @@ class Jobs:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 bufsize=0,
+                start_new_session=True,  # Ctrl+C is for the server, which then ends its jobs
             )
         assert process.stdin and process.stdout
         with process:

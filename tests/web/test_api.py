@@ -1,6 +1,8 @@
 """The HTTP API gives what the command line gives, and loses nothing."""
 
 import json
+import os
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -190,6 +192,14 @@ def test_a_killed_server_leaves_no_job_stuck_or_half_written(bank, serve):
     assert client.get(f"/api/jobs/{job['id']}").json()["state"] == "interrupted"
     assert finish(client, "analyze", only=["trace"])[0]["proposed"] == 3
     assert bank.status().requirements == 3
+
+
+def test_ctrl_c_ends_the_server_and_its_job_quietly(bank, serve):
+    server = serve()
+    job = long_import(server.client("ada"))
+    os.killpg(server.process.pid, signal.SIGINT)
+    assert (server.process.wait(), server.log.read_text()) == (0, "")
+    assert serve().client("ada").get(f"/api/jobs/{job['id']}").json()["state"] == "interrupted"
 
 
 def test_schemathesis_finds_no_server_error_and_no_undescribed_answer(demo, serve, tmp_path):

@@ -6,6 +6,7 @@ from urllib.parse import parse_qs, quote, urlsplit
 
 import pytest
 from playwright.sync_api import expect
+from web_server import button, press, sign_in
 
 from reqgraph.kg.domain import PERSON
 from reqgraph.kg.editor import edit
@@ -35,26 +36,6 @@ CONTRAST = """() => {
 }"""
 UNNAMED = """() => [...document.querySelectorAll("input, select, textarea")]
   .filter((e) => e.checkVisibility() && !e.labels.length && !e.ariaLabel).map((e) => e.outerHTML)"""
-
-expect.set_options(timeout=30_000)
-
-
-def sign_in(page, server, path="/", role="admin"):
-    page.goto(f"{server.url}/sign-in#{server.token(role, role)}")
-    expect(page.locator(".side")).to_be_visible()
-    assert page.url == f"{server.url}/"
-    page.goto(server.url + path)
-
-
-def press(page, key, told=None):
-    page.keyboard.press(key)
-    page.wait_for_selector("body:not([aria-busy])")
-    if told:
-        expect(page.locator("#toast")).to_contain_text(told)
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
@@ -91,9 +72,18 @@ def test_a_new_user_imports_corrects_confirms_and_analyses(page, project, serve,
 
 def test_an_analysis_can_be_cancelled(page, demo, serve):
     sign_in(page, serve(), "/import")
-    button(page, "Start the analysis").click()
-    button(page, "Cancel").click()
-    expect(page.get_by_text("It was cancelled")).to_be_visible()
+
+    def cancel(_):
+        button(page, "Start the analysis").click()
+        expect(page.locator("progress")).to_be_visible()
+        page.get_by_role("link", name="Plan").focus()
+        for _ in range(2):
+            page.wait_for_event("requestfinished")
+        expect(page.get_by_role("link", name="Plan")).to_be_focused()
+        button(page, "Cancel").click()
+        expect(page.get_by_text("It was cancelled")).to_be_visible()
+
+    demo._store.write(cancel)  # while this writes, the analysis cannot end
 
 
 def test_keys_approve_reject_skip_change_and_undo(page, demo, serve):

@@ -34,8 +34,9 @@ GROUPS = ("review", "feature", "requirement", "code", "test", "other")
 @router.get("/requirements")
 def requirements(request: Request, caller: Viewer, wanted: Searched, p: Number = 1) -> Response:
     def view(graph: Graph) -> dict[str, Any]:
-        shown = leaf(search(graph, wanted), p)
+        shown, names = leaf(search(graph, wanted), p), names_of(graph)
         return {
+            "repeated": {node.id for node in shown.items if len(names.exactly(node.id)) > 1},
             "shown": shown,
             "traces": traces(graph, shown.items, ()),
             "labels": labels_of(graph, [node.uri for node in shown.items]),
@@ -65,15 +66,20 @@ def item(request: Request, caller: Viewer, name: str, p: Number = 1) -> Response
 
 @router.get("/impact")
 def impact(
-    request: Request, caller: Viewer, of: str, possible: bool = False, p: Number = 1
+    request: Request,
+    caller: Viewer,
+    of: str,
+    possible: bool = False,
+    wide: bool = False,
+    p: Number = 1,
 ) -> Response:
     def view(graph: Graph) -> dict[str, Any]:
         node = names_of(graph).one(of, retired=True)
-        found = impact_of(graph, [node.uri])
+        found = impact_of(graph, [node.uri], wide=wide)
         shown = leaf(found.possible if possible else found.affected, p)
         return {"node": node, "impact": found, "shown": shown}
 
-    return page(request, caller, "impact", view, possible=possible)
+    return page(request, caller, "impact", view, possible=possible, wide=wide)
 
 
 def _neighbourhood(graph: Graph, item: Dossier) -> Markup | None:

@@ -39,6 +39,7 @@ def queue(
             "case": case(graph, caller.project.root, link.id)._replace(link=link),
             "ranking": ranking,
             "place": current,
+            "before": links[current - 1].id,
             "following": "".join(link.id for link in links[current + 1 : current + 2]),
             "shown": shown,
             "rows": pairs(graph, rescored(ranking, shown.items)),

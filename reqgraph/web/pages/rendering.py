@@ -15,7 +15,9 @@ from reqgraph.kg.store import Graph, T
 from reqgraph.loaders.files import MEGABYTES
 from reqgraph.pages import environment
 from reqgraph.project.names import names_of
+from reqgraph.project.traces import name_of, place_of
 from reqgraph.project.waiting import backlog
+from reqgraph.web.pages.advice import advice
 from reqgraph.web.site import Caller
 
 Number = Annotated[int, Query(ge=1, le=10**9)]
@@ -90,6 +92,7 @@ def error_page(
 def templates() -> Environment:
     found = environment(Path(__file__).parents[1] / "templates")
     found.globals["megabytes"] = MEGABYTES
+    found.filters |= {"advice": advice, "name": name_of, "place": place_of}
     return found
 
 

@@ -5,9 +5,12 @@ import { dismiss, settle, show } from "./page.js";
 import { upload } from "./upload.js";
 
 addEventListener("submit", (event) => {
-  if (!event.target.dataset.api) return;
+  const { api, undo: address } = event.target.dataset;
+  if (!api) return;
   event.preventDefault();
-  alone(() => submit(event.target, event.submitter));
+  if (event.submitter?.ariaDisabled && event.submitter.id !== "again") return;
+  const again = /decisions|restatements/.test(api) ? address || location.href : undefined;
+  alone(() => submit(event.target, event.submitter), again);
 });
 
 addEventListener("click", (event) => {
@@ -16,7 +19,7 @@ addEventListener("click", (event) => {
     event.preventDefault();
     alone(() => show(link.href));
   }
-  if (event.target.closest("[data-undo-last]")) alone(undo);
+  if (event.target.closest("[data-undo-last]")) undo();
   if (event.target.closest("[data-dismiss]")) dismiss();
 });
 
@@ -29,7 +32,7 @@ addEventListener("change", ({ target }) => {
   if ("all" in target.dataset) {
     for (const box of target.form.querySelectorAll("[name='ids[]']")) box.checked = target.checked;
   }
-  if ("auto" in target.dataset) target.form.requestSubmit(target.form.querySelector("button"));
+  if ("auto" in target.dataset) target.form.requestSubmit(target.form.querySelector("#again"));
 });
 
 addEventListener("keydown", (event) => {
@@ -38,7 +41,11 @@ addEventListener("keydown", (event) => {
     dismiss();
     if (typing) event.target.blur();
   }
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.form?.requestSubmit();
+  if (event.key === "Enter" && event.target.matches("textarea")) {
+    if (event.ctrlKey || event.metaKey) event.target.form.requestSubmit();
+  } else if (event.key === "Enter" && (event.repeat || event.target.name === "ids[]")) {
+    event.preventDefault(); // held down it would decide link after link, and on a tick approve all
+  }
   if (typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   const keyed = document.querySelectorAll(`[aria-keyshortcuts="${CSS.escape(event.key.toLowerCase())}"]`);
   const control = [...keyed].find((element) => !element.closest("details:not([open]) > :not(summary)"));
@@ -70,3 +77,4 @@ function signIn() {
 addEventListener("hashchange", signIn);
 signIn();
 settle();
+document.body.classList.add("ready");
