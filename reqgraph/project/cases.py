@@ -157,7 +157,8 @@ def _quoted(evidence: str) -> re.Pattern[str] | None:
         for words in filter(None, (re.findall(r"\w+", part) for part in quote.split("…"))):
             stem = Stemmer.Stemmer("english").stemWord(words[0].lower()).removesuffix("i")
             if len(words) == 1 and len(stem) > 3:
-                patterns.add(rf"(?i:{re.escape(stem)})[a-z]*")
+                # A stem need not begin its word: that of "savings" is "save".
+                patterns.add(rf"(?i:{re.escape(words[0])}|{re.escape(stem)})[a-z]*")
             else:
                 phrase = r"\W+".join(map(re.escape, words))
                 patterns.add(rf"(?i:{phrase})s?(?![a-z])")

@@ -48,6 +48,11 @@ def test_every_page_is_readable_and_loads_nothing_from_elsewhere(page, shared, s
     assert all(address.startswith(shared.url) for address in page.requested)
 
 
+def test_a_quoted_word_is_marked_though_its_stem_is_spelt_otherwise(shared):
+    html = shared.client("ada").get("/queue?relation=implementedBy&words=SavingsPot").text
+    assert "class <mark>Savings</mark>Pot" in html
+
+
 def test_a_viewer_is_offered_no_decision(page, shared):
     sign_in(page, shared, "/queue", "viewer")
     expect(page.get_by_role("link", name="Skip S")).to_be_visible()
