@@ -13,8 +13,8 @@ from reqgraph.kg.store import Graph, ends_of, schema_of
 from reqgraph.loaders.files import read_text
 from reqgraph.ontology.batch import Node
 from reqgraph.ontology.document import unpack
-from reqgraph.project.records import find_links
-from reqgraph.project.versions import Run, earlier_texts, text_of, word_difference
+from reqgraph.project.records import find_links, words_since
+from reqgraph.project.versions import Run
 
 Marked = list[tuple[str, bool]]
 AROUND, WHOLE = 3, 32  # lines shown around a cited one, and in a unit that is shown whole
@@ -71,20 +71,18 @@ def case(graph: Graph, root: Path, link_id: str) -> Case:
     turned = schema_of(graph).relations[link.relation].inverse
 
     def side(node: Node, digest: str) -> Side:
-        earlier = [e for e in earlier_texts(graph).get(node.uri, ()) if e.digest == digest]
         changed, code = digest != node.digest, None
         if "path" in node.properties:
             cited = re.findall(r"\(line (\d+)\)", link.evidence)
             cited += re.findall(rf"{re.escape(node.part)}:(\d+)", " ".join(stated))
             code = code_of(graph, root, node, set(map(int, cited)), quoted)
-        known = changed and earlier and not code
         return Side(
             node,
             _marked(node.text("title") or node.text("name"), quoted),
             _marked(node.text("text")[:LONGEST_TEXT], quoted),
             code,
             changed,
-            word_difference(earlier[-1].text, text_of(node)) if known else [],
+            words_since(graph, node, digest),
         )
 
     return Case(

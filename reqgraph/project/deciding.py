@@ -67,8 +67,9 @@ def _as_shown(editor: Editor, ids: Collection[str], by: str, ruling: Ruling) -> 
     late = graph.withdrawn(ids) if hasattr(graph, "withdrawn") else []
     links = [*find_links(graph, {*ids} - {link.id for link in late}), *late]
     ends = ends_of(graph, links if ruling.basis else ())
+    shown = set((ruling.basis or "").split())  # one for each link
     for link in links:
-        if ruling.basis and basis_of(ends[link.source], ends[link.target]) != ruling.basis:
+        if ruling.basis and basis_of(ends[link.source], ends[link.target]) not in shown:
             raise DecidedError("An end has changed since it was shown. Read it again.")
         open_again = link.suspect and ruling.action != "undone"
         if link.verdict and link.decided_by != by and not (ruling.overrule or open_again):

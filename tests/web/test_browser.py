@@ -151,6 +151,11 @@ def test_a_suspect_link_shows_what_changed_and_a_stale_page_decides_nothing(
     press(page, "a", "An end has changed")
     assert "409" in page.errors.pop()
     assert page.locator("del, ins").all_inner_texts() == ["5", "9"]
+    reword("9 times in a row", "7 times in a row")
+    page.get_by_label("Tick all on this page").check()
+    button(page, "Approve ticked").focus()
+    press(page, "Enter", "An end has changed")
+    assert "409" in page.errors.pop()
     press(page, "a", "Approved")
     assert len(demo.links(suspect=True)) == 2
 

@@ -19,7 +19,9 @@ class Noted(Body):
 
 
 class Guarded(Noted):
-    basis: str | None = Field(None, description="From `show`: refuse if an end has changed since.")
+    basis: str | None = Field(
+        None, description="Each link's from `show`, spaced: refuse if an end has changed since."
+    )
     overrule: bool = Field(False, description="Go on even where someone else's decision stands.")
 
 

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from fastapi import Query, Request, Response
 
+from reqgraph.kg.links import basis_of
 from reqgraph.kg.store import Graph
 from reqgraph.project.cases import case
 from reqgraph.project.overview import pairs
@@ -35,6 +36,7 @@ def queue(
         current = next(found, min(place, len(links) - 1))
         shown = leaf(links, current // ROWS + 1, ROWS)
         (link,) = rescored(ranking, [links[current]])
+        rows = pairs(graph, rescored(ranking, shown.items))
         return {
             "case": case(graph, caller.project.root, link.id)._replace(link=link),
             "ranking": ranking,
@@ -42,7 +44,8 @@ def queue(
             "before": links[current - 1].id,
             "following": "".join(link.id for link in links[current + 1 : current + 2]),
             "shown": shown,
-            "rows": pairs(graph, rescored(ranking, shown.items)),
+            "rows": rows,
+            "bases": " ".join(basis_of(row.source, row.target) for row in rows),
         }
 
     return page(request, caller, "queue", view, sieve=sieve, size=ROWS)
