@@ -5,6 +5,7 @@ from pathlib import Path
 
 from reqgraph.errors import ReqgraphError
 from reqgraph.loaders.files import open_zip, starts_with
+from reqgraph.loaders.folders import authored
 
 # Each format's suffixes, what it is called, and the kind that reads it.
 FORMATS = {
@@ -33,15 +34,16 @@ SIGNS = {
 
 
 def kind_of(path: Path) -> str:
-    from reqgraph.loaders.code.languages import is_source_file
-
     if path.is_dir():
         counts = holdings(path)
         return max(counts, key=counts.__getitem__, default="code")
     if not path.is_file():
         raise ReqgraphError(f"{path} is no regular file. Save the input as one.")
-    if is_source_file(path):
-        return "code"
+    if path.suffix.lower() not in SUFFIXES:
+        from reqgraph.loaders.code import is_source_file
+
+        if is_source_file(path):
+            return "code"
     if not (start := starts_with(path)):
         raise ReqgraphError(f"{path} is empty.")
     # The signs are ASCII, so without its zero bytes UTF-16 reads as UTF-8 does.
@@ -107,6 +109,9 @@ def _plain_format(head: str) -> str:
 
 def holdings(folder: Path) -> dict[str, int]:
     """How many files of each kind a folder has, if any of them are a specification."""
+    names = (name.lower() for _, names in authored(folder) for name in names)
+    if not any(name.endswith((".sdoc", ".doorstop.yml")) for name in names):
+        return {}
     from reqgraph.loaders.code.walk import list_sources
     from reqgraph.loaders.doorstop import doorstop_files
     from reqgraph.loaders.strictdoc import strictdoc_files

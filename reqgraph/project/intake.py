@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from reqgraph.errors import ReqgraphError
 from reqgraph.kg.editor import Editor
 from reqgraph.kg.store import Store
 from reqgraph.kg.stores import open_store
+from reqgraph.loaders.cache import Caches
 from reqgraph.progress import Progress
 from reqgraph.project.importing import ImportReport, import_sources
 from reqgraph.project.loading import is_backup, known_sources, load_paths, with_higher
@@ -28,7 +29,12 @@ class _Rehearsal(Exception):  # noqa: N818
 
 
 def take_in(
-    store: Store, root: Path, paths: Sequence[Path], intake: Intake, progress: Progress
+    store: Store,
+    folder: Path,
+    root: Path,
+    paths: Sequence[Path],
+    intake: Intake,
+    progress: Progress,
 ) -> ImportReport:
     kind, source, mapping, refines, replace, dry_run = intake
     if kind == "backup" or (not kind and any(map(is_backup, paths))):
@@ -38,9 +44,8 @@ def take_in(
             raise ReqgraphError("A backup is restored alone, without --source or --map.")
         return restore(store, paths[0], dry_run=dry_run, progress=progress)
     exists, known = store.exists(), known_sources(store)
-    files = load_paths(
-        root, known, paths, kind=kind, source=source, mapping=mapping, progress=progress
-    )
+    caches = Caches(folder / "cache" / "import")
+    files = load_paths(root, known, paths, kind, source, mapping, progress, caches)
     files = with_higher(root, known[1], files, refines)
 
     def work(editor: Editor) -> ImportReport:
@@ -52,7 +57,8 @@ def take_in(
     with TemporaryDirectory() as scratch:
         target = open_store(Path(scratch), None) if dry_run and not exists else store
         try:
-            return target.write(lambda transaction: work(Editor(transaction)))
+            report = target.write(lambda transaction: work(Editor(transaction)))
         except _Rehearsal as rehearsal:
-            report: ImportReport = rehearsal.args[0]
-            return report
+            return cast(ImportReport, rehearsal.args[0])
+    caches.save([*report.sources, *(name for name, r in known[1].items() if not r.retired)])
+    return report

@@ -9,6 +9,7 @@ import orjson
 
 from reqgraph.errors import ReqgraphError, suggest
 from reqgraph.kg.store import Store, schema_of
+from reqgraph.loaders.cache import Caches
 from reqgraph.loaders.detection import SUFFIXES, kind_of
 from reqgraph.loaders.kinds import MAPPED, load
 from reqgraph.ontology.batch import Node
@@ -39,6 +40,7 @@ def load_paths(
     source: str | None,
     mapping: Mapping[str, str],
     progress: Progress,
+    caches: Caches | None = None,
 ) -> list[Loaded]:
     """A path that was imported before keeps the source name, kind and mapping that it had."""
     schema, records = known
@@ -63,7 +65,8 @@ def load_paths(
                 _check_apart(root, location, code)
             code[name] = location
         columns = mapping or orjson.loads(str(earlier.get("mapping", "{}")))
-        batch = load(path, its_kind, name, schema, columns, progress)
+        cache = caches.of(name) if caches else None
+        batch = load(path, its_kind, name, schema, columns, progress, cache)
         columns = columns if its_kind in MAPPED else {}
         files.append(Loaded(name, source is not None, its_kind, location, columns, batch, vanished))
     if mapping and not any(file.mapping for file in files):

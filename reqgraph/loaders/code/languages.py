@@ -3,15 +3,14 @@
 import re
 import tomllib
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
-from importlib.resources import files
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Literal
 
 import tree_sitter
 
-_DATA = files("reqgraph.loaders.code")
+_DATA = Path(__file__).parent
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,5 +79,6 @@ def patterns(name: str) -> dict[str, re.Pattern[str]]:
     return {key: re.compile(pattern) for key, pattern in table.items()}
 
 
+@lru_cache
 def _with_suffix(suffix: str) -> list[Language]:
     return [language for language in languages() if suffix.lower() in language.suffixes]

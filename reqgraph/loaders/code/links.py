@@ -1,9 +1,9 @@
 """Which units use and extend which. A name that could mean two things links to neither."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from functools import cache, partial
 from typing import NamedTuple
 
 from reqgraph.loaders.code.modules import Modules, home
@@ -41,11 +41,17 @@ class View:
     files: dict[SourceFile, None] = field(default_factory=dict)
 
 
-def links(files: list[SourceFile], root: Path) -> Iterator[tuple[Unit, str, Unit]]:
-    for family in dict.fromkeys(file.language.family for file in files):
+def links(
+    files: list[SourceFile],
+    wanted: Collection[SourceFile],
+    root: str,
+    import_paths: Mapping[str, Name],
+) -> Iterator[tuple[Unit, str, Unit]]:
+    """The links that start in the `wanted` ones among the files."""
+    for family in dict.fromkeys(file.language.family for file in wanted):
         members = [file for file in files if file.language.family == family]
-        names = Names(members, root)
-        for file in members:
+        names = Names(members, Modules(members, root, import_paths))
+        for file in (file for file in wanted if file.language.family == family):
             for unit in file.units:
                 if unit.inner:
                     yield unit, "definedIn", file.units[0]
@@ -57,7 +63,7 @@ def links(files: list[SourceFile], root: Path) -> Iterator[tuple[Unit, str, Unit
 class Names:
     """The symbols of one language family, and each file's view of them."""
 
-    def __init__(self, files: list[SourceFile], root: Path) -> None:
+    def __init__(self, files: list[SourceFile], modules: Modules) -> None:
         self._full: defaultdict[Name, list[Symbol]] = defaultdict(list)
         self._simple: defaultdict[str, list[Symbol]] = defaultdict(list)
         for file in files:
@@ -66,22 +72,25 @@ class Names:
                 if symbol.kind == "class" and len(symbol.unit.inner) == 1 and not file.isolated:
                     self._simple[name[-1]].append(symbol)
         self._packages = {name[:size] for name in self._full for size in range(len(name) + 1)}
-        modules = Modules(files, root)
-        self._views = {file: self._view(file, modules) for file in files}
+        self._words = {word for name in self._full for word in name}
+        self._view = cache(partial(self._read_view, modules=modules))
 
     def targets(self, file: SourceFile, unit: Unit) -> dict[Unit, str]:
-        imported = () if unit.inner else self._views[file].files
-        targets = {other.units[0]: "uses" for other in imported}
+        view = self._view(file)
+        targets = {other.units[0]: "uses" for other in (() if unit.inner else view.files)}
+        aliases = {name[0] for name in view.bound if name}
         for reference in unit.references:
+            if (head := reference.name[0]) not in self._words and head not in aliases:
+                continue
             found = self._resolve(file, unit, reference)
-            if symbol := self._pick(file, found.symbols):
+            if found.symbols and (symbol := self._pick(file, found.symbols)):
                 inherits = reference.field == "inheritance" and symbol.kind == "class"
                 if inherits and unit.inner and not found.rest:
                     targets[symbol.unit] = "extends"
                 targets.setdefault(symbol.unit, "uses")
         return targets
 
-    def _view(self, file: SourceFile, modules: Modules) -> View:
+    def _read_view(self, file: SourceFile, modules: Modules) -> View:
         view = View()
         for used in file.imports:
             if used.kind == "module" and file.language.imports == "include":
@@ -104,19 +113,15 @@ class Names:
         return view
 
     def _resolve(self, file: SourceFile, unit: Unit, reference: Reference) -> Found:
-        role, name, package = reference
-        head, here, view = name[0], home(file, package), self._views[file]
-        is_value = role in ("call", "access")
-        if head in file.generics or (is_value and unit.declares(head, "local", "parameter")):
-            return Found()
+        role, name, package, member = reference
+        head, here, view = name[0], home(file, package), self._view(file)
         for size in range(len(unit.inner), -1, -1):
             found = self._look(here + unit.inner[:size], name)
             if own := [symbol for symbol in found.symbols if symbol.file is file]:
                 return Found(own, found.rest)
         if (bound := self._bound(view, name)) is not None:
             return bound
-        members = ("attribute", "method") if unit.inner else ("attribute",)
-        if is_value and unit.declares(head, *members) and not file.isolated:
+        if member and not file.isolated:
             return Found()
         if role == "access" and len(name) == 1:
             return Found()
@@ -131,7 +136,7 @@ class Names:
         tiers = [[here]]
         if file.language.nested_packages:
             tiers += [[here[:size]] for size in reversed(range(len(here)))]
-        tiers.append(self._views[file].opened)
+        tiers.append(self._view(file).opened)
         if len(reference.name) > 1 and not file.isolated:
             tiers.append([()])
         for places in tiers:
@@ -159,7 +164,7 @@ class Names:
         # A module that exports one class is imported under that class's name.
         deeper = [self._look(full, name[size - 1 :])]
         if found.rest and hops < _MOST_REEXPORTS:
-            index = self._views[found.symbols[0].file]
+            index = self._view(found.symbols[0].file)
             deeper.append(self._bound(index, found.rest, hops + 1) or Found())
             deeper += [self._look(place, found.rest) for place in index.opened]
         return next((inside for inside in deeper if inside.symbols), found)
@@ -167,17 +172,17 @@ class Names:
     def _look(self, place: Name, name: Name, modules: bool = False) -> Found:
         """The symbols that the longest start of `name` denotes in `place`."""
         for size in range(len(name), -1 if modules else 0, -1):
-            symbols = self._full.get(place + name[:size], ())
-            if symbols := [symbol for symbol in symbols if modules or symbol.kind != "module"]:
-                return Found(symbols, name[size:])
+            symbols = self._full.get(place + name[:size])
+            if symbols and (kept := [s for s in symbols if modules or s.kind != "module"]):
+                return Found(kept, name[size:])
         return Found()
 
     def _pick(self, file: SourceFile, symbols: Sequence[Symbol]) -> Symbol | None:
-        included = self._views[file].files if file.language.imports == "include" else {}
+        included = self._view(file).files if file.language.imports == "include" else {}
         for near in (
             [symbol for symbol in symbols if symbol.file is file],
             [symbol for symbol in symbols if symbol.file in included],
-            [symbol for symbol in symbols if symbol.file.path.parent == file.path.parent],
+            [symbol for symbol in symbols if symbol.file.folder == file.folder],
         ):
             if near:
                 return _only(file, near)

@@ -4,6 +4,7 @@ import posixpath
 import re
 import sys
 from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
@@ -18,30 +19,27 @@ from reqgraph.loaders.files import read_text
 def home(file: SourceFile, package: Name) -> Name:
     """The name under which importers find what the file defines in `package`."""
     if file.language.imports in ("module", "path"):
-        return module_name(file.path, file.language)
+        return file.module
     if file.language.imports == "folder":
-        return file.path.parent.parts
+        return file.folder
     return package
 
 
 class Modules:
-    """The importable names of one language family's files."""
+    """The importable names of one language family's files. `root` is their folder's name."""
 
-    def __init__(self, files: list[SourceFile], root: Path) -> None:
+    def __init__(
+        self, files: list[SourceFile], root: str, import_paths: Mapping[str, Name]
+    ) -> None:
         self._homes = {home(file, ()) for file in files}
-        self._with_index = {f.path.parent.parts for f in files if f.path.stem == f.language.index}
-        self._import_paths = {
-            _import_path(root.joinpath(*folder), root, manifest): folder
-            for folder, manifest in sorted({(home(f, ()), f.language.manifest) for f in files})
-            if manifest
-        }
-        self._qualifiers = {
-            word for file in files for used in file.imports for word in used.module.split(".")[:-1]
-        }
+        self._with_index = {f.folder for f in files if f.path.stem == f.language.index}
+        self._import_paths = import_paths
+        imported = {used.module for file in files for used in file.imports}
+        self._qualifiers = {word for module in imported for word in module.split(".")[:-1]}
         self._ending: defaultdict[Name, list[SourceFile]] = defaultdict(list)
         for file in files:
             by_path = file.language.imports == "include"
-            parts = (root.name, *(file.path.parts if by_path else home(file, ())))
+            parts = (root, *(file.path.parts if by_path else home(file, ())))
             for start in range(len(parts)):
                 self._ending[parts[start:]].append(file)
 
@@ -78,7 +76,7 @@ class Modules:
         return name if name in self._homes else None
 
     def _dotted(self, file: SourceFile, used: Import) -> Name | None:
-        words, folder = words_of(used.module), file.path.parent.parts
+        words, folder = words_of(used.module), file.folder
         if dots := len(used.module) - len(used.module.lstrip(".")):
             above = len(folder) - dots + 1
             return folder[:above] + words if above >= 0 else None
@@ -103,6 +101,15 @@ class Modules:
 
 def _joined(folder: PurePosixPath, path: str) -> Name:
     return PurePosixPath(posixpath.normpath(folder / path.replace("\\", "/"))).parts
+
+
+def import_paths(root: Path, files: Iterable[tuple[str, str]]) -> dict[str, Name]:
+    """The folder that each import path means. `files` are paths, each with its manifest's name."""
+    folders = {(PurePosixPath(path).parts[:-1], manifest) for path, manifest in files}
+    return {
+        _import_path(root.joinpath(*folder), root, manifest): folder
+        for folder, manifest in sorted(folders)
+    }
 
 
 def _import_path(folder: Path, root: Path, manifest: str) -> str:

@@ -18,11 +18,13 @@ _LINE_END = re.compile(rb"[ \t]*\n")
 
 
 class Reference(NamedTuple):
-    """A name as the code qualifies it, and the package that it is written in."""
+    """A name as the code qualifies it, and the package that it is written in. `member`: it is a
+    value, and starts with the name of one of its unit's own members."""
 
     field: Field
     name: Name
     package: Name
+    member: bool = False
 
 
 @dataclass(eq=False)
@@ -42,8 +44,8 @@ class Unit:
     def add(self, kind: Field, text: str, line: int) -> None:
         self.entries.setdefault((kind, text), [line, 0])[1] += 1
 
-    def declares(self, name: str, *kinds: str) -> bool:
-        return any((kind, name) in self.entries for kind in kinds)
+    def declares(self, name: str, first: Field, second: Field) -> bool:
+        return (first, name) in self.entries or (second, name) in self.entries
 
 
 class Scope(NamedTuple):

@@ -20,6 +20,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from tree_sitter import Node, Parser, Query, QueryCursor
@@ -79,15 +80,16 @@ def parse(text: str, language: Language) -> Syntax:
     legible = re.sub(language.illegible.encode(), _blanked, data) if language.illegible else data
     root = Parser(grammar).parse(legible).root_node
     syntax = Syntax(data, root, [0, *(match.end() for match in re.finditer(b"\n", data))])
-    words: dict[int, Span] = {}
+    words: dict[int, tuple[int, int, str, str]] = {}
     for captures in _matches(query, root):
         for kind, nodes in captures.items():
             start, end = nodes[0].byte_range
             if kind not in _RANK:
                 _note(syntax, Span(start, end, kind), captures)
-            elif start < end and (start not in words or _RANK[kind] < _RANK[words[start].kind]):
-                words[start] = Span(start, end, kind)
-    syntax.words = sorted(({word.start: word for word in syntax.words} | words).values())
+            elif start < end and (start not in words or _RANK[kind] < _RANK[words[start][2]]):
+                words[start] = start, end, kind, ""
+    words = {word.start: word for word in syntax.words} | words
+    syntax.words = [Span._make(words[start]) for start in sorted(words)]
     return syntax
 
 
@@ -141,6 +143,7 @@ def _unparsed_words(node: Node, data: bytes) -> Iterator[Span]:
             yield Span(*piece.span(str(piece.lastgroup)), str(piece.lastgroup))
 
 
+@lru_cache(maxsize=4096)
 def words_of(name: str) -> tuple[str, ...]:
     """`*shop::Box<T>::add` is shop, Box, add."""
     return tuple(re.findall(r"[\w$]+", re.sub(r"<[^:]*>?|\[.*", " ", name)))

@@ -1,7 +1,10 @@
 """One source file, read into its classes and their words."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
 from pathlib import PurePosixPath
 from typing import cast
 
@@ -38,6 +41,14 @@ class SourceFile:
     functions: dict[tuple[Name, str], bool] = field(default_factory=dict)
     generics: set[str] = field(default_factory=set)
 
+    @cached_property
+    def module(self) -> Name:
+        return module_name(self.path, self.language)
+
+    @cached_property
+    def folder(self) -> Name:
+        return self.path.parts[:-1]
+
 
 def read_units(path: PurePosixPath, language: Language, syntax: Syntax, test: bool) -> SourceFile:
     package = tuple(filter(None, syntax.package.split(".")))
@@ -54,6 +65,8 @@ def read_units(path: PurePosixPath, language: Language, syntax: Syntax, test: bo
             unit.add("package", ".".join(unit.package), unit.line)
     file = SourceFile(path, language, test, syntax.isolated, syntax.imports, units)
     _read_words(file, syntax, list(placed(words, scopes)))
+    for unit in units:
+        unit.references = dict.fromkeys(_outward(file, unit))
     return file
 
 
@@ -61,26 +74,33 @@ def module_name(path: PurePosixPath, language: Language) -> Name:
     return path.parent.parts if path.stem == language.index else (*path.parent.parts, path.stem)
 
 
+def _outward(file: SourceFile, unit: Unit) -> Iterator[Reference]:
+    """The references that can mean another unit, now that all of this one's names are known."""
+    for role, name, package, _ in unit.references:
+        head, is_value = name[0], role in ("call", "access")
+        if not (head in file.generics or (is_value and unit.declares(head, "local", "parameter"))):
+            member = unit.declares(head, "attribute", "method" if unit.inner else "attribute")
+            yield Reference(role, name, package, is_value and member)
+
+
 def _read_words(file: SourceFile, syntax: Syntax, words: list[tuple[Span, Scope]]) -> None:
     head = next((word.start for word, _ in words if word.kind in _DECLARED), len(syntax.data))
     noise = set(file.language.noise.split())
     selectors = tuple(file.language.selectors.encode().split())
     chain: Name = ()
-    end = 0
-    for index, (word, scope) in enumerate(words):
-        unit, text, line = scope.unit, syntax.text(word.start, word.end), syntax.line(word.start)
-        gap, end = syntax.data[end : word.start].strip(), word.end
-        if word.kind in _PROSE:
-            _read_comment(unit, text, line, word.start < head)
-        elif word.kind == "string":
+    data, edges = syntax.data, [0, *(edge for word, _ in words for edge in word[:2])]
+    gaps = [data[a:b].strip() for a, b in zip(edges[::2], [*edges[1::2], 0], strict=True)]
+    for ((start, end, kind, _), scope), (gap, after) in zip(words, pairwise(gaps), strict=True):
+        unit, text, line = scope.unit, data[start:end].decode(errors="replace"), syntax.line(start)
+        if kind in _PROSE:
+            _read_comment(unit, text, line, start < head)
+        elif kind == "string":
             text = " ".join(_ESCAPE.sub(" ", text).split())[:_LONGEST_STRING]
             if scope.kind != "skip" and _LETTER.search(text):
                 unit.add("string", text, line)
-        elif word.kind not in ("skip", "package") and scope.kind != "skip" and text not in noise:
+        elif kind not in ("skip", "package") and scope.kind != "skip" and text not in noise:
             chain = _chained(chain, gap, text, selectors)
-            after = words[index + 1][0].start if index + 1 < len(words) else end
-            qualifies = syntax.data[end:after].strip() in (b".", b"::")
-            _read_name(file, word.kind, scope, text, line, chain, qualifies)
+            _read_name(file, kind, scope, text, line, chain, after in (b".", b"::"))
             continue
         chain = ()
 

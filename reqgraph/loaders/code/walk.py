@@ -5,14 +5,15 @@ import re
 from codecs import BOM_UTF8
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import NamedTuple
-
-from pathspec import GitIgnoreSpec, RegexPattern
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING, NamedTuple
 
 from reqgraph.errors import ReqgraphError
 from reqgraph.loaders.code.languages import is_source_file
 from reqgraph.ontology.batch import Problem
+
+if TYPE_CHECKING:
+    from pathspec import RegexPattern
 
 _INSTALLED = {"node_modules", "bower_components", "site-packages", "__pycache__"}
 _ENVIRONMENT_SIGNS = ("pyvenv.cfg", "conda-meta")
@@ -21,17 +22,17 @@ _ENVIRONMENT_SIGNS = ("pyvenv.cfg", "conda-meta")
 class Rule(NamedTuple):
     """A line of an ignore file. Without an `anchor` it matches a name at any depth."""
 
-    pattern: RegexPattern
+    pattern: "RegexPattern"
     anchor: Path | None
     folders_only: bool
 
 
 @dataclass
 class Listing:
-    """`passed_over` counts an ignored folder as one, since it is not entered."""
+    """`sources` are paths within `root`. `passed_over` counts an ignored folder as one."""
 
     root: Path
-    sources: list[Path] = field(default_factory=list)
+    sources: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     other_formats: int = 0
     passed_over: int = 0
@@ -40,48 +41,51 @@ class Listing:
 def list_sources(given: Path) -> Listing:
     if os.path.isfile(given):  # noqa: PTH113 (Path.is_file raises where access is denied)
         folder = given.parent.resolve()
-        return Listing(folder, [folder / given.name] * is_source_file(given))
+        return Listing(folder, [given.name] * is_source_file(given))
     if not os.path.isdir(given):  # noqa: PTH112
         raise ReqgraphError(f"{given} is not a file or folder that can be read.")
     root = given.resolve()
     listing = Listing(root)
-    waiting = [(root, _inherited_rules(root))]
-    while waiting:
-        folder, rules = waiting.pop()
-        rules = [] if os.path.lexists(folder / ".git") else rules
-        rules = rules + _rules(folder, ".git/info/exclude") + _rules(folder, ".gitignore")
+    waiting = [("", _inherited_rules(root))]
+    while waiting:  # with paths as text, since making a `Path` of each takes most of the time
+        within, rules = waiting.pop()
         try:
-            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+            entries = sorted(os.scandir(f"{root}/{within}"), key=lambda entry: entry.name)
         except OSError as error:
             why = f"The folder cannot be read: {error.strerror}."
-            listing.problems.append(Problem(shown(folder, root), why))
+            listing.problems.append(Problem(shown(within[:-1] or "."), why))
             continue
+        if any(entry.name.lower().startswith(".git") for entry in entries):
+            folder = root / within
+            rules = [] if os.path.lexists(folder / ".git") else rules
+            rules = rules + _rules(folder, ".git/info/exclude") + _rules(folder, ".gitignore")
         for entry in entries:
-            path, is_folder = Path(entry), entry.is_dir(follow_symlinks=False)
-            if _ignored(path, is_folder, rules) or (is_folder and _is_foreign(path)):
+            is_folder = entry.is_dir(follow_symlinks=False)
+            ignored = rules and _ignored(Path(entry), is_folder, rules)
+            if ignored or (is_folder and _is_foreign(entry)):
                 listing.passed_over += 1
             elif is_folder:
-                waiting.append((path, rules))
+                waiting.append((f"{within}{entry.name}/", rules))
             elif not entry.is_file(follow_symlinks=False):
                 listing.passed_over += 1
-            elif is_source_file(path):
-                listing.sources.append(path)
+            elif is_source_file(PurePath(entry.name)):
+                listing.sources.append(within + entry.name)
             else:
                 listing.other_formats += 1
-    listing.sources.sort(key=Path.as_posix)
+    listing.sources.sort()
     return listing
 
 
-def shown(path: Path, root: Path) -> str:
-    """The relative path, with any bytes that are not UTF-8 spelled out."""
-    return os.fsencode(path.relative_to(root).as_posix()).decode(errors="backslashreplace")
+def shown(path: str) -> str:
+    """The path, with any bytes that are not UTF-8 spelled out."""
+    return os.fsencode(path).decode(errors="backslashreplace")
 
 
-def _is_foreign(folder: Path) -> bool:
+def _is_foreign(folder: os.DirEntry[str]) -> bool:
     return (
         folder.name.startswith(".")
         or folder.name in _INSTALLED
-        or any(os.path.lexists(folder / sign) for sign in _ENVIRONMENT_SIGNS)
+        or any(os.path.lexists(f"{folder.path}/{sign}") for sign in _ENVIRONMENT_SIGNS)
     )
 
 
@@ -100,9 +104,13 @@ def _inherited_rules(root: Path) -> list[Rule]:
 
 
 def _rules(folder: Path, name: str) -> list[Rule]:
-    data = b""
+    data, path = b"", folder / name
     with suppress(OSError):
-        data = (folder / name).read_bytes() if (folder / name).is_file() else b""
+        data = path.read_bytes() if path.is_file() else b""
+    if not data:
+        return []
+    from pathspec import GitIgnoreSpec
+
     rules = []
     # Git compares bytes, so the lines are decoded as file names are.
     for line in map(os.fsdecode, data.removeprefix(BOM_UTF8).splitlines()):

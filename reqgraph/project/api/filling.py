@@ -41,7 +41,9 @@ class Filling(Handle):
         from reqgraph.project.intake import Intake, take_in
 
         intake = Intake(kind, source, mapping or {}, refines, replace, dry_run)
-        return take_in(self._store, self.root, [Path(path) for path in paths], intake, progress)
+        return take_in(
+            self._store, self.folder, self.root, [Path(path) for path in paths], intake, progress
+        )
 
     def diff(
         self, old: Location | None = None, new: Location | None = None, *, files: bool = True
