@@ -14,13 +14,18 @@ from reqgraph.ontology.validation import check_node, link_fault
 
 
 class Editor:
-    """What is already stored as given is not written again, so a repeated job changes nothing."""
+    """What is already stored as given is not written again, so a repeated job changes nothing.
+
+    `newly_suspect` has the ids of the live links that are suspect now and were not at its start.
+    """
 
     def __init__(self, transaction: Transaction) -> None:
         self._transaction = transaction
         self.graph: Graph = transaction
         self.schema = schema_of(transaction)
         self.now = datetime.now(UTC).isoformat(timespec="seconds")
+        self.newly_suspect: set[str] = set()
+        self._once_suspect: set[str] = set()
 
     def put_nodes(self, nodes: Collection[Node]) -> None:
         stored = {n.uri: n for n in self.graph.nodes(uris=[n.uri for n in nodes], retired=None)}
@@ -73,8 +78,17 @@ class Editor:
                 raise ReqgraphError(f"{link.relation} has no twin, so it cannot be proposed.")
             elif settled != old:
                 changed.append(settled)
+            self._note_suspicion(link.id, old, settled)
         self._transaction.put_links(changed)
         self._transaction.delete_links(dropped)
+
+    def _note_suspicion(self, link_id: str, old: Link | None, new: Link | None) -> None:
+        if old and old.suspect and not old.retired and link_id not in self.newly_suspect:
+            self._once_suspect.add(link_id)
+        if new and new.suspect and not new.retired and link_id not in self._once_suspect:
+            self.newly_suspect.add(link_id)
+        else:
+            self.newly_suspect.discard(link_id)
 
     def _adopt(self, extensions: list[Node]) -> None:
         """All that is stored must still be valid under the new schema, and appear as it says."""

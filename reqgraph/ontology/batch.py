@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from hashlib import blake2b
 from types import MappingProxyType
 from typing import NamedTuple
@@ -12,6 +13,7 @@ Value = str | int | float | bool
 
 NODE_PREFIX = "urn:reqgraph:node/"
 MIXED_CASE_UNIT = re.compile(r"\d\s*(m[A-Z]h?|[kKMGT]b(?:ps)?)\b")
+PLAIN_KEY = re.compile(r"[A-Za-z0-9_.~-]*")  # `quote` would leave it as it is
 MADE_KEY = re.compile(r"[RSV]-[0-9a-f]{8}(-\d+)?")
 
 
@@ -86,7 +88,12 @@ class Batch:
 
 
 def node_uri(source: str, part: str, key: str) -> str:
-    return NODE_PREFIX + "/".join(quote(piece, safe="") for piece in (source, part, key))
+    return f"{_uri_start(source, part)}{key if PLAIN_KEY.fullmatch(key) else quote(key, safe='')}"
+
+
+@lru_cache(maxsize=64)
+def _uri_start(source: str, part: str) -> str:
+    return f"{NODE_PREFIX}{quote(source, safe='')}/{quote(part, safe='')}/"
 
 
 def wording(item: Node) -> str:

@@ -16,10 +16,12 @@ from reqgraph.ontology.batch import Batch, Claim, Node, Problem, Table, node_uri
 from reqgraph.ontology.changes import fold
 from reqgraph.progress import Progress, silent
 from reqgraph.project.identity import carry_over
-from reqgraph.project.mentions import declare, mention_list, resolve, with_doubts
+from reqgraph.project.mentions import declare, declared_by, mention_list, resolve, with_doubts
 from reqgraph.project.names import Names
 from reqgraph.project.safeguards import check_not_gutted, check_not_renamed
 from reqgraph.project.versions import record_version
+
+TERMS = ("Service", "Feature")
 
 
 class Loaded(NamedTuple):
@@ -64,12 +66,11 @@ def import_sources(
 ) -> ImportReport:
     progress("Storing", 0, 2)
     report = ImportReport()
-    suspect_before = _suspect(editor.graph)
     files = [_put_items(editor, file, report, replace) for file in files]
     report.nodes = dict(Counter(node.kind for file in files for node in file.batch.nodes))
     progress("Storing", 1, 2)
     _put_links(editor, {file.source: file for file in files}, report, replace)
-    report.suspect = len(_suspect(editor.graph) - suspect_before)
+    report.suspect = len(editor.newly_suspect)
     progress("Storing", 2, 2)
     return report
 
@@ -93,23 +94,27 @@ def _put_items(editor: Editor, file: Loaded, report: ImportReport, replace: bool
         check_not_renamed(editor.graph, file.source, file.batch, file.vanished)
     repeats = len({node.digest for node in stored.values()}) < len(stored)
     outline = editor.graph.links(relations=["isPartOf"], stated_in=file.source) if repeats else []
-    batch = carry_over(file.batch, list(stored.values()), [Claim(*link[1:4]) for link in outline])
-    batch = _as_edited(batch, stored)
+    batch = file.batch
+    if outline or live != {node.uri: node for node in batch.nodes}:
+        batch = carry_over(batch, list(stored.values()), [Claim(*link[1:4]) for link in outline])
+    if any(node.kind in TERMS for node in stored.values()):
+        batch = _as_edited(batch, stored)
     leaving = live.keys() - {node.uri for node in batch.nodes}
     if not replace:
         check_not_gutted(file.source, len(leaving), len(live), "items")
     retired = [live[uri]._replace(retired=True) for uri in leaving]
-    editor.put_nodes([*batch.nodes, *retired, mention_list(file.source, batch.mentions)])
-    if stored:
+    differing = [node for node in batch.nodes if stored.get(node.uri) != node]
+    editor.put_nodes([*differing, *retired, mention_list(file.source, batch.mentions)])
+    if stored and (differing or retired):
         record_version(editor, file.source, live, [n for n in batch.nodes if not n.retired])
-    report.renamed += sum(live.get(node.uri, node).id != node.id for node in batch.nodes)
+    report.renamed += sum(live.get(node.uri, node).id != node.id for node in differing)
     report.sources.append(file.source)
     report.read += batch.read
     report.tables += batch.tables
     report.skipped += batch.problems
     report.notes += [*batch.notes, *_doubles(editor.graph, batch)]
-    report.added += sum(node.uri not in live and not node.retired for node in batch.nodes)
-    report.changed += sum(live.get(node.uri, node).digest != node.digest for node in batch.nodes)
+    report.added += sum(node.uri not in live and not node.retired for node in differing)
+    report.changed += sum(live.get(node.uri, node).digest != node.digest for node in differing)
     report.retired += len(leaving)
     if decided := editor.graph.links(touching=leaving, statuses=["approved"], retired=True):
         report.notes.append(f"{file.source}: approved links retired with an end: {len(decided)}")
@@ -142,8 +147,8 @@ def _names(term: Node) -> list[str]:
 
 def _doubles(graph: Graph, batch: Batch) -> list[str]:
     """The file's terms that have the name of one that a change added."""
-    stated = [n for n in batch.nodes if n.kind in ("Service", "Feature") and not n.retired]
-    terms = graph.nodes(kinds=["Service", "Feature"]) if stated else []
+    stated = [n for n in batch.nodes if n.kind in TERMS and not n.retired]
+    terms = graph.nodes(kinds=TERMS) if stated else []
     added = {fold(node.text("name")): node for node in terms if not node.source}
     return [
         f'"{own.text("name")}" is there twice, since a change added it too. '
@@ -164,9 +169,12 @@ def _put_links(
     renamed = report.added or report.retired or report.renamed or code
     affected = list(records if renamed else files)
     names = Names(graph, schema)
+    declared, met = declared_by(graph, affected), set[str]()
     for listed in graph.nodes(kinds=["MentionList"], ids=affected):
         source, file = listed.id, files.get(listed.id)
-        before = {link.id: link for link in graph.links(stated_in=source, retired=None)}
+        before = declared[source]
+        # An earlier source may just have changed a link that this one states too.
+        before |= editor.stored_links(before.keys() & met)
         if file is None:  # structure is not stated by name, so only its own import changes it
             before = {i: link for i, link in before.items() if link.stated_in[source]}
         strict = file is not None and file.kind != "code"
@@ -183,6 +191,7 @@ def _put_links(
                 check_not_gutted(source, len(shown - stated.keys()), len(shown), "links")
             report.skipped += dangling
         links = declare(editor, source, stated, before)
+        met |= stated.keys() | before.keys()
         if file and (refused := [link.id for link in links if link.verdict == "rejected"]):
             report.notes.append(f"{source} states links that stay rejected: {', '.join(refused)}")
         packed = orjson.dumps([tuple(problem) for problem in dangling]).decode()
@@ -197,7 +206,3 @@ def _record(file: Loaded) -> Node:
     if file.mapping:
         properties["mapping"] = orjson.dumps(dict(file.mapping)).decode()
     return Node(node_uri("", "source", file.source), "Source", file.source, properties=properties)
-
-
-def _suspect(graph: Graph) -> set[str]:
-    return {link.id for link in graph.links(suspect=True)}

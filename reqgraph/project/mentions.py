@@ -7,7 +7,8 @@ import orjson
 
 from reqgraph.errors import ReqgraphError
 from reqgraph.kg.editor import Editor
-from reqgraph.kg.links import Link, new_link
+from reqgraph.kg.links import FACTS, Link, new_link
+from reqgraph.kg.store import Graph
 from reqgraph.ontology.batch import Mention, Node, Problem, node_uri
 from reqgraph.ontology.validation import link_fault
 from reqgraph.project.names import Names, fault
@@ -20,6 +21,16 @@ def mention_list(source: str, mentions: Collection[Mention]) -> Node:
     packed = orjson.dumps([tuple(mention) for mention in mentions]).decode()
     uri = node_uri("", "mentions", source)
     return Node(uri, "MentionList", source, properties={"mentions": packed})
+
+
+def declared_by(graph: Graph, sources: Collection[str]) -> dict[str, dict[str, Link]]:
+    """Each source's links by id. No store has an index for that, so one pass serves them all."""
+    declared: dict[str, dict[str, Link]] = {source: {} for source in sources}
+    only = next(iter(sources)) if len(sources) == 1 else None
+    for link in graph.links(statuses=[*FACTS, "rejected"], stated_in=only, retired=None):
+        for source in link.stated_in.keys() & declared.keys():
+            declared[source][link.id] = link
+    return declared
 
 
 def resolve(
@@ -47,8 +58,9 @@ def resolve(
         targets = names.find(end, kinds[relation][1])
         why = fault(start, sources) or fault(end, targets)
         if why is None:
-            why = link_fault(schema, _live(sources), relation, _live(targets))
-            pairs = [] if why else [(_live(sources), _live(targets))]
+            source, target = _live(sources), _live(targets)
+            why = link_fault(schema, source, relation, target)
+            pairs = [] if why else [(source, target)]
         else:
             pairs = [
                 (source, target)
