@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self
 from reqgraph.kg.store import Graph, Store, T
 from reqgraph.kg.stores import configured_server, open_store
 from reqgraph.project.accounts import Accounts
-from reqgraph.project.consulting import Consultation
-from reqgraph.project.curating import Curation
 from reqgraph.project.deciding import (
     login_name,
 )
 
 if TYPE_CHECKING:
     from reqgraph.kg.query.pool import Workers
+    from reqgraph.project.consulting import Consultation
+    from reqgraph.project.curating import Curation
 
 Location = str | os.PathLike[str]
 Arguments = ParamSpec("Arguments")
@@ -39,11 +39,15 @@ class Handle:
         self._workers: Workers | None = None
 
     @property
-    def ontology(self) -> Curation:
+    def ontology(self) -> "Curation":
+        from reqgraph.project.curating import Curation
+
         return Curation(self._store, self.root, self._by)
 
     @property
-    def llm(self) -> Consultation:
+    def llm(self) -> "Consultation":
+        from reqgraph.project.consulting import Consultation
+
         return Consultation(self._store, self.folder)
 
     @property
