@@ -1,12 +1,12 @@
 """Running a service and storing what it found in place of its last result."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from reqgraph.errors import MissingModelError, ReqgraphError, suggest
 from reqgraph.kg.decisions import verdicts
 from reqgraph.kg.editor import Editor
-from reqgraph.kg.links import FACTS, Link, new_link, without_prediction
+from reqgraph.kg.links import FACTS, Link, Status, new_link, without_prediction
 from reqgraph.kg.store import Graph, Store, schema_of
 from reqgraph.ontology.batch import Batch, Node, digest, node_uri
 from reqgraph.progress import Progress, silent
@@ -92,35 +92,34 @@ def _predict(
 def _publish(editor: Editor, service: Service, method: str, batch: Batch) -> Analysis:
     graph = editor.graph
     _put_nodes(editor, service, batch)
+    before = _open_links(graph, service)
+    # Most claims are stored as they are, and need neither an id nor a new record.
+    same = {(k.source, k.relation, k.target): k for k in before.values()}
     claims = {}
     for claim in batch.links:
         if claim.relation not in service.proposes:
             raise ReqgraphError(
                 f"{service.name} does not declare that it proposes {claim.relation}."
             )
-        link = new_link(editor.schema, claim.source, claim.relation, claim.target)
+        link = same.get(claim[:3]) or new_link(editor.schema, *claim[:3])
         claims[link.id] = (link, claim)
-    before = _open_links(graph, service)
     stored = before | editor.stored_links(claims.keys() - before.keys())
     run = digest(f"{service.name} {graph.revision()}")
     changed = [without_prediction(link) for link in before.values() if link.id not in claims]
     for link, claim in claims.values():
         link = stored.get(link.id, link)
-        new = link._replace(
-            service=service.name, method=method, score=claim.score, evidence=claim.evidence
-        )
-        if new != link and not link.verdict and not link.stated_in:
-            changed.append(new._replace(run=run))
-    after = before
+        found = service.name, method, claim.score, claim.evidence
+        if (link.service, link.method, link.score, link.evidence) != found and not (
+            link.verdict or link.stated_in
+        ):
+            link = link._replace(service=service.name, method=method, run=run)
+            changed.append(link._replace(score=claim.score, evidence=claim.evidence))
+    old = now = {link.id for link in before.values() if link.status == "proposed"}
     if changed:
         properties = {"service": service.name, "method": method, "at": editor.now}
         editor.put_nodes([Node(node_uri("", "run", run), "Run", run, properties=properties)])
         editor.put_links(changed)
-        after = _open_links(graph, service)
-    old, now = (
-        {link.id for link in links.values() if link.status == "proposed"}
-        for links in (before, after)
-    )
+        now = set(_open_links(graph, service, ["proposed"]))
     return Analysis(service.name, method, len(now), len(now - old), len(old - now), batch.notes)
 
 
@@ -141,6 +140,8 @@ def _put_nodes(editor: Editor, service: Service, batch: Batch) -> None:
     )
 
 
-def _open_links(graph: Graph, service: Service) -> dict[str, Link]:
-    found = graph.links(service=service.name, statuses=["proposed", "derived"])
+def _open_links(
+    graph: Graph, service: Service, statuses: Collection[Status] = ("proposed", "derived")
+) -> dict[str, Link]:
+    found = graph.links(relations=service.proposes, service=service.name, statuses=statuses)
     return {link.id: link for link in found}

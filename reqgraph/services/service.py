@@ -38,6 +38,10 @@ class Options(NamedTuple):
     named: bool = False
     learning: Learning = Learning()
 
+    @property
+    def cache(self) -> Path | None:
+        return self.folder and self.folder / "cache"
+
 
 Method = Callable[[Graph, Options, Progress], Batch]
 

@@ -43,6 +43,11 @@ class Labelling:
         if value not in self._refused.get((label, at), ()):
             self.known[label].setdefault(at, value)
 
+    def said(self) -> object:
+        """All that people and columns have said of the nodes, for the key of a cached result."""
+        refused = sorted((place, sorted(values)) for place, values in self._refused.items())
+        return self.known, refused, {label: sorted(at) for label, at in self._by_hand.items()}
+
     def known_rows(self, label: str, places: Sequence[int]) -> dict[int, str]:
         """People's values, by their node's row among `places`."""
         known = self.known[label]

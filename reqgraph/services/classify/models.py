@@ -8,7 +8,7 @@ import numpy as np
 
 from reqgraph.services.text.linear import Inputs, Linear, fit_linear, shipped
 from reqgraph.services.text.vectors import Array
-from reqgraph.services.training.adopted import adopted
+from reqgraph.services.training.adopted import ADOPTED, adopted, digests, read_card, task_folder
 
 # Chosen on PROMISE, with a fifth of each unseen project labelled.
 LOOSENESS = 3
@@ -40,6 +40,16 @@ def own_model(task: str, folder: Path | None) -> Model | None:
         return None
     name = f"the project's {model.name} model"
     return lambda texts, _: Chances(model.classes, model.chances(texts), name)
+
+
+def model_files(task: str, folder: Path | None) -> object:
+    """What `own_model` would load, for the key of a cached result."""
+    if not folder or not (card := task_folder(folder, task) / ADOPTED).exists():
+        return None
+    try:
+        return card.read_text("utf-8"), digests(card.parent / read_card(card).version)
+    except (OSError, ValueError, KeyError, TypeError):
+        return "damaged"  # `own_model` says how, and nothing is kept
 
 
 def shipped_model(task: str, inputs: Inputs, known: Mapping[int, str]) -> Model:

@@ -10,6 +10,7 @@ from reqgraph.errors import MissingModelError
 from reqgraph.kg.store import Graph, schema_of
 from reqgraph.ontology.batch import Batch, Node, Value
 from reqgraph.progress import Progress
+from reqgraph.services.cache import Cache
 from reqgraph.services.classify.labelling import Labelling, add_reading
 from reqgraph.services.classify.models import Chances, predict
 from reqgraph.services.classify.qualities import ADAPTER, label_qualities, quality_inputs
@@ -27,7 +28,7 @@ def classify(graph: Graph, options: Options, progress: Progress) -> Batch:
     labelling = Labelling(graph, nodes, batch)
     labelling.state(labelling.known)
     texts = [node.text("text") for node in nodes]
-    encoder = Encoder(options.folder and options.folder / "cache", progress)
+    encoder = Encoder(options.cache, progress)
     try:
         foreign = _predict(labelling, texts, encoder, options.folder, cached_only=False)
     except MissingModelError as error:
@@ -86,30 +87,40 @@ def _read(
         labelling.choose(
             "pattern", places, Chances(model.classes, table, f"the project's {model.name} model")
         )
+    texts = [nodes[at].text("text") for at in places]
+    read = dict(zip(places, Cache(options.cache).each("wordings", _wording, texts), strict=True))
     counts: Counter[str] = Counter()
     for at, node in enumerate(nodes):
         found: dict[str, Value] = {"language": "other" if at in foreign else "English"}
-        if at not in foreign and (form := ears(text := node.text("text"))).pattern:
-            statement = parse(text)
+        if wording := read.get(at):
+            pattern, parts = wording
             if not model:
-                cues = ", ".join(f"'{c.keyword}'" for c in statement.conditions) or "no condition"
-                labelling.guess("pattern", at, form.pattern, cues, form.score)
-            found |= {
-                "conditions": _packed(statement.conditions),
-                "actor": statement.actor,
-                "modality": statement.modality,
-                "negated": statement.negated,
-                "action": statement.action,
-                "object": statement.object,
-                "quantities": _packed(statement.quantities),
-                "conforms": form.conforms,
-                "departure": form.why,
-                "suggestion": form.suggestion,
-                "faults": _packed(faults(text)),
-            }
+                labelling.guess("pattern", at, *pattern)
+            found |= parts
             counts.update(name for name in ("conforms", "suggestion", "faults") if found[name])
         add_reading(batch, "classify", node, found)
     return counts
+
+
+def _wording(text: str) -> tuple[tuple[str, str, float], dict[str, Value]] | None:
+    """The pattern with its evidence and score, and the properties of the reading."""
+    if not (form := ears(text)).pattern:
+        return None
+    statement = parse(text)
+    cues = ", ".join(f"'{c.keyword}'" for c in statement.conditions) or "no condition"
+    return (form.pattern, cues, form.score), {
+        "conditions": _packed(statement.conditions),
+        "actor": statement.actor,
+        "modality": statement.modality,
+        "negated": statement.negated,
+        "action": statement.action,
+        "object": statement.object,
+        "quantities": _packed(statement.quantities),
+        "conforms": form.conforms,
+        "departure": form.why,
+        "suggestion": form.suggestion,
+        "faults": _packed(faults(text)),
+    }
 
 
 def _packed(records: Sequence[object]) -> str:

@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import product
 
-from scipy.cluster.hierarchy import DisjointSet
-
 from reqgraph.kg.links import FACTS, Link
 from reqgraph.kg.store import Graph, requirements_of, schema_of
 from reqgraph.ontology.batch import Batch, Claim, Node
@@ -99,13 +97,21 @@ def _copies(nodes: list[Node]) -> Iterator[Found]:
 
 def _spanning(duplicates: list[Found], facts: list[Link], nodes: list[Node]) -> Iterator[Found]:
     """Only as many links as join each group of duplicates."""
-    groups = DisjointSet(node.uri for node in nodes)
+    # SciPy's DisjointSet takes longer to import than the whole service takes on a usual project.
+    groups = {node.uri: {node.uri} for node in nodes}
+
+    def join(one: str, other: str) -> bool:
+        small, large = sorted((groups[one], groups[other]), key=len)
+        if small is large:
+            return False
+        large |= small
+        groups.update(dict.fromkeys(small, large))
+        return True
+
     for link in facts:
         if link.relation == "similarTo" and link.source in groups and link.target in groups:
-            groups.merge(link.source, link.target)
-    for one, other, finding in duplicates:
-        if groups.merge(one.uri, other.uri):
-            yield one, other, finding
+            join(link.source, link.target)
+    return (found for found in duplicates if join(found[0].uri, found[1].uri))
 
 
 def _evidence(one: Node, other: Node, finding: Finding) -> str:

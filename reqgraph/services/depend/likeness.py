@@ -33,9 +33,7 @@ class Likeness:
         self._vectors: Array | None = None
         try:
             if language == "english":
-                vectors = Encoder(options.folder and options.folder / "cache", progress).vectors(
-                    self.texts
-                )
+                vectors = Encoder(options.cache, progress).vectors(self.texts)
                 vectors -= CENTRED * vectors.sum(axis=0) / (len(vectors) + 10)
                 self._vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
         except MissingModelError as error:

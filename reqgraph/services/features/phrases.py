@@ -3,15 +3,17 @@
 import re
 import tomllib
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import lru_cache
 from math import log
 from pathlib import Path
+from typing import NamedTuple
 
 from Stemmer import Stemmer
 
 from reqgraph.ontology.batch import Node, wording
+from reqgraph.services.cache import Cache
 from reqgraph.services.statement import parse
 from reqgraph.services.statement.words import VERBS, base_form
 from reqgraph.services.text.terms import STOPWORDS
@@ -38,12 +40,16 @@ Key = frozenset[str]
 class Phrase:
     """`basis` has what each text that uses it adds to the case for it, by URI."""
 
-    spellings: Counter[str] = field(default_factory=Counter)
+    spellings: dict[str, int] = field(default_factory=dict)
     basis: dict[str, float] = field(default_factory=dict)
+
+    def use(self, spelling: str, uri: str, weight: float) -> None:
+        self.spellings[spelling] = self.spellings.get(spelling, 0) + 1
+        self.basis[uri] = min(self.basis.get(uri, 0) + weight, 2 * weight)
 
     @property
     def name(self) -> str:
-        name = self.spellings.most_common(1)[0][0]
+        name = max(self.spellings, key=self.spellings.__getitem__)
         return name[0].upper() + name[1:]
 
     @property
@@ -59,30 +65,35 @@ def key_of(name: str) -> Key:
     return frozenset(_stem(w) for w in words if w not in STOPWORDS["english"] and w != "management")
 
 
+class _Spoken(NamedTuple):
+    """What the reviews alone give. `product` has the stems of the product's names.
+
+    A use is a place in `keys`, a spelling, its last word's stem, a review's place and a weight.
+    `spans` has the places of a key and of a review that was read to name it.
+    """
+
+    product: list[str]
+    keys: list[list[str]]
+    uses: list[tuple[int, str, str, int, float]]
+    spans: list[tuple[int, int]]
+
+
 def find_phrases(
     requirements: Sequence[Node],
     reviews: Sequence[Node],
     named: Mapping[str, Sequence[str]],
     products: Sequence[str],
+    cache: Cache,
 ) -> dict[Key, Phrase]:
     """`named` has the features that each review was read to name, if it was read."""
+    given = [*map(wording, reviews)], [named.get(n.uri, ()) for n in reviews], bool(named), products
+    spoken = cache.whole("reviews-phrases", _Spoken, lambda: _in_reviews(*given), given)
     found: dict[Key, Phrase] = defaultdict(Phrase)
-    actors = _actors(requirements)
-    product = {word for name in (*products, *_proper(reviews)) for word in key_of(name)}
+    actors, product = _actors(requirements), set(spoken.product)
 
     def add(words: Sequence[str], node: Node, weight: float, suffix: str = "") -> None:
-        last, name = words[-1].lower(), " ".join(map(_lowered, words))
-        if not (
-            ACTORS & {last, words[0].lower()}
-            or _stem(last) in actors
-            or (last in GENERIC and (last not in ENDINGS or len(words) == 1))
-            or all(word.lower() in GENERIC | ACTORS for word in words)
-            or last.endswith("ed")
-            or product & key_of(name)
-        ):
-            phrase = found[key_of(name)]
-            phrase.spellings[name + suffix] += 1
-            phrase.basis[node.uri] = min(phrase.basis.get(node.uri, 0) + weight, 2 * weight)
+        if (name := _name(words, product)) and _stem(words[-1].lower()) not in actors:
+            found[key_of(name)].use(name + suffix, node.uri, weight)
 
     managed = defaultdict(list)
     for node in requirements:
@@ -103,19 +114,45 @@ def find_phrases(
             shortest = min((words for _, words, _ in acts), key=lambda words: len(words[-1]))
             for _, _, node in acts:
                 add(shortest, node, 1.2, " management")
-    for node in reviews:
-        spans = named.get(node.uri, ())
-        for words in _nouns(wording(node)[:2_000].lower()):
-            if len(words) > 1:
-                add(words, node, 0.35 if named else 0.6)
-        for span in spans:
-            if len(words := span.lower().split()) > 1 and [words] == list(_nouns(span.lower())):
-                add(words, node, 0.8)
-    for node in reviews:
-        for span in named.get(node.uri, ()):
-            if phrase := found.get(key_of(span)):
-                phrase.basis.setdefault(node.uri, 1)
+    keys = [*map(frozenset, spoken.keys)]
+    for key, name, last, review, weight in spoken.uses:
+        if last not in actors:
+            found[keys[key]].use(name, reviews[review].uri, weight)
+    for key, review in spoken.spans:
+        if phrase := found.get(keys[key]):
+            phrase.basis.setdefault(reviews[review].uri, 1)
     return dict(found)
+
+
+def _in_reviews(
+    texts: Sequence[str], named: Sequence[Sequence[str]], read: bool, products: Sequence[str]
+) -> _Spoken:
+    product = {word for name in (*products, *_proper(texts)) for word in key_of(name)}
+    keys: dict[Key, int] = defaultdict(lambda: len(keys))
+    uses = []
+    for at, (text, spans) in enumerate(zip(texts, named, strict=True)):
+        runs = [(words, 0.35 if read else 0.6) for words in _nouns(text[:2_000].lower())]
+        runs += [(s.split(), 0.8) for s in map(str.lower, spans) if [s.split()] == [*_nouns(s)]]
+        uses += [
+            (keys[key_of(name)], name, _stem(words[-1].lower()), at, weight)
+            for words, weight in runs
+            if len(words) > 1 and (name := _name(words, product))
+        ]
+    places = [(keys[key_of(span)], at) for at, spans in enumerate(named) for span in spans]
+    return _Spoken(sorted(product), [*map(sorted, keys)], uses, places)
+
+
+def _name(words: Sequence[str], product: Set[str]) -> str | None:
+    """None for words that name no feature."""
+    last, name = words[-1].lower(), " ".join(map(_lowered, words))
+    unfit = (
+        ACTORS & {last, words[0].lower()}
+        or (last in GENERIC and (last not in ENDINGS or len(words) == 1))
+        or all(word in GENERIC or word in ACTORS for word in map(str.lower, words))
+        or last.endswith("ed")
+        or product & key_of(name)
+    )
+    return None if unfit else name
 
 
 def _nouns(text: str) -> Iterator[list[str]]:
@@ -148,9 +185,9 @@ def _lowered(word: str) -> str:
     return word if word[:2].isupper() else word.lower()
 
 
-def _proper(reviews: Sequence[Node]) -> list[str]:
+def _proper(reviews: Sequence[str]) -> list[str]:
     """Words that reviews often write, and mostly with a capital within a sentence."""
-    text = "\n".join(wording(node) for node in reviews[:: len(reviews) // 5_000 + 1])
+    text = "\n".join(reviews[:: len(reviews) // 5_000 + 1])
     counts = Counter(re.findall(r"(?<=[a-z] )[A-Za-z]{3,}", text))
     return [w for w, n in counts.items() if w.istitle() and n >= max(5, counts[w.lower()])]
 

@@ -15,6 +15,7 @@ from reqgraph.kg.store import Graph, requirements_of
 from reqgraph.ontology.batch import Batch, Node, file_order, wording
 from reqgraph.ontology.domain import Domain
 from reqgraph.progress import Progress
+from reqgraph.services.cache import Cache
 from reqgraph.services.depend.likeness import Likeness
 from reqgraph.services.depend.related import members_of
 from reqgraph.services.features.alignment import align
@@ -44,7 +45,7 @@ def propose(graph: Graph, options: Options, progress: Progress) -> Batch:
 
     def encode(names: Sequence[str]) -> Array:
         try:
-            return Encoder(options.folder and options.folder / "cache").vectors(names)
+            return Encoder(options.cache).vectors(names)
         except MissingModelError as error:
             batch.notes = batch.notes or [f"Only words were compared, which finds less. {error}"]
             return np.zeros((len(names), 1))
@@ -52,7 +53,8 @@ def propose(graph: Graph, options: Options, progress: Progress) -> Batch:
     progress("Finding terms", 0, 1)
     if language_of(map(wording, list(items.values())[:: len(items) // 1_000 + 1])) == "english":
         products = [node.text("name") or node.id for node in graph.nodes(kinds=["App"])]
-        phrases = find_phrases(requirements, reviews, _named(graph, reviews), products)
+        named = _named(graph, reviews)
+        phrases = find_phrases(requirements, reviews, named, products, Cache(options.cache))
     else:
         phrases = {}
         batch.notes.append("New terms are proposed only from English texts.")

@@ -11,6 +11,7 @@ from reqgraph.services.ranking.labels import Labels
 from reqgraph.services.ranking.logistic import balance, cut, fit, shift_to, sigmoid
 from reqgraph.services.ranking.pairs import Pairs
 from reqgraph.services.ranking.votes import decision_signals
+from reqgraph.services.text.threads import calm_blas
 from reqgraph.services.text.vectors import Array, Matrix
 
 # These were chosen with benchmarks/trace.py.
@@ -59,6 +60,7 @@ def load_model(path: Path) -> Model:
     return Model(**orjson.loads(path.read_bytes()))
 
 
+@calm_blas()
 def rank(candidates: Candidates, labels: Labels, model: Model) -> Ranking:
     pairs, belief = candidates.pairs, candidates.belief
     logits = prior_logits(candidates, model.prior)
@@ -116,18 +118,19 @@ def _learn(
     stiffness = np.repeat([STIFFNESS, TRAIT_STIFFNESS], [columns.shape[1], traits.shape[1]])
     examples = np.flatnonzero(weights)
     examples = examples[:: len(examples) // MOST_EXAMPLES + 1]
-    features = np.hstack([columns[examples], traits[pairs.columns[examples]]]).astype(float)
+    features = np.hstack([columns[examples], traits[pairs.columns[examples]]], dtype=float)
     prior, right, weights, offsets = (a[examples] for a in (prior, right, weights, offsets))
+
+    found = fit(features, right, weights, start, stiffness, offsets)
 
     folds = np.unique(pairs.rows[examples], return_inverse=True)[1] % FOLDS
     unseen = np.zeros(len(examples))
     for held in (folds == fold for fold in range(FOLDS)):
-        found = fit(features[~held], right[~held], weights[~held], start, stiffness, offsets[~held])
-        unseen[held] = features[held] @ found
+        seen = features[~held], right[~held], weights[~held]
+        unseen[held] = features[held] @ fit(*seen, start, stiffness, offsets[~held], found)
     blend = np.column_stack([prior, unseen - prior])
     _, step = fit(blend, right, weights, np.array([1, 0.5]), np.array([1e6, STIFFNESS]), offsets)
 
-    found = fit(features, right, weights, start, stiffness, offsets)
     of_columns, of_traits = np.split(found, [columns.shape[1]])
     # Squared, because a step that a few rows only half support did harm on the others.
     return columns @ of_columns + (traits @ of_traits)[pairs.columns], np.clip(step, 0, 1) ** 2

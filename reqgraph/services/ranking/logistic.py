@@ -4,6 +4,8 @@ import numpy as np
 
 from reqgraph.services.text.vectors import Array
 
+PIECE = 1_000  # examples
+
 
 def sigmoid(logits: Array) -> Array:
     chances: Array = 0.5 + 0.5 * np.tanh(logits / 2)
@@ -17,30 +19,43 @@ def fit(
     start: Array,
     stiffness: Array,
     offsets: Array | float = 0,
+    guess: Array | None = None,
 ) -> Array:
     """The likeliest coefficients under a normal prior around `start`, by Newton's method.
 
     scikit-learn can only shrink towards zero, and takes longer to import than a trace takes.
+    A `guess` near the answer only saves steps.
     """
 
-    def loss(coefficients: Array) -> float:
+    def loss(coefficients: Array) -> tuple[float, Array]:
         logits = features @ coefficients + offsets
-        misfit = weights @ (np.logaddexp(0, logits) - labels * logits)
-        return float(misfit + stiffness @ (coefficients - start) ** 2 / 2)
+        softplus = np.maximum(logits, 0) + np.log1p(np.exp(-np.abs(logits)))
+        misfit = weights @ (softplus - labels * logits)
+        return float(misfit + stiffness @ (coefficients - start) ** 2 / 2), logits
 
-    found = start.astype(float)
+    found = (start if guess is None else guess).astype(float)
+    before, logits = loss(found)
     for _ in range(50):
-        chances = sigmoid(features @ found + offsets)
+        chances = sigmoid(logits)
         slope = features.T @ (weights * (chances - labels)) + stiffness * (found - start)
-        curvature = (features.T * (weights * chances * (1 - chances))) @ features
+        curvature = _curvature(features, weights * chances * (1 - chances))
         step = np.linalg.solve(curvature + np.diag(stiffness), slope)
-        before = loss(found)
-        while np.abs(step).max() > 1e-5 and loss(found - step) > before:
+        while np.abs(step).max() > 1e-5 and (tried := loss(found - step))[0] > before:
             step /= 2
         found -= step
         if np.abs(step).max() <= 1e-5:
             break
+        before, logits = tried
     return found
+
+
+def _curvature(features: Array, weights: Array) -> Array:
+    """In pieces that fit the processor's cache, and as squares, of which BLAS works out half."""
+    total, roots = np.zeros((features.shape[1],) * 2), np.sqrt(weights)[:, None]
+    for at in range(0, len(features), PIECE):
+        scaled = features[at : at + PIECE] * roots[at : at + PIECE]
+        total += scaled.T @ scaled
+    return total
 
 
 def balance(labels: Array, among: Array) -> tuple[Array, Array]:

@@ -1,14 +1,17 @@
 """Shortlists of (row, column) pairs. Products are taken in blocks, so nothing holds all pairs."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from scipy import sparse
 
+from reqgraph.services.text.threads import side_by_side
 from reqgraph.services.text.vectors import Array, Matrix
 
 BLOCK_CELLS = 4_000_000
+
+Result = TypeVar("Result")
 
 
 class Pairs(NamedTuple):
@@ -35,7 +38,8 @@ class Pairs(NamedTuple):
     def product(self, left: Matrix, right: Matrix, groups: Array | None = None) -> Array:
         """`left @ right` at each pair. With `groups`, the best of the columns in each group."""
         values = np.zeros(len(self.rows), np.float32)
-        for start, block in _blocks(left, right):
+
+        def fill(start: int, block: Matrix) -> None:
             first, last = np.searchsorted(self.rows, (start, start + block.shape[0]))
             if groups is None:
                 dense = block.toarray()
@@ -44,6 +48,8 @@ class Pairs(NamedTuple):
                 flat = cells.row.astype(np.int64) * self.shape[1] + groups[cells.col]
                 np.maximum.at(dense.reshape(-1), flat, cells.data)
             values[first:last] = dense[self.rows[first:last] - start, self.columns[first:last]]
+
+        _in_blocks(fill, left, right)
         return values
 
     def row_best(self, values: Array) -> Array:
@@ -81,15 +87,23 @@ def nearest(
     left: Matrix, right: Matrix, count: int, more: tuple[Array, Array] | None = None
 ) -> Matrix:
     """The `count` largest positive cells in each row of `left @ right` plus the product `more`."""
-    kept = []
-    for start, block in _blocks(left, right):
+
+    def best(start: int, block: Matrix) -> Matrix:
         dense = block.toarray()
         if more:
-            dense += (more[0][start : start + len(dense)] @ more[1]).clip(0)
-        if count < dense.shape[1]:
-            np.put_along_axis(dense, np.argpartition(-dense, count)[:, count:], 0, axis=1)
-        kept.append(sparse.csr_array(dense))
-    return sparse.vstack(kept, format="csr")
+            extra = more[0][start : start + len(dense)] @ more[1]
+            dense += extra.clip(0, out=extra)
+        if count >= dense.shape[1]:
+            return sparse.csr_array(dense)
+        np.negative(dense, out=dense)
+        columns = np.sort(np.argpartition(dense, count)[:, :count]).astype(np.int32)
+        values = -np.take_along_axis(dense, columns, axis=1)
+        starts = np.arange(len(dense) + 1, dtype=np.int32) * count
+        kept = sparse.csr_array((values.ravel(), columns.ravel(), starts), shape=dense.shape)
+        kept.eliminate_zeros()
+        return kept
+
+    return sparse.vstack(_in_blocks(best, left, right), format="csr")
 
 
 def band(size: int, reach: int, decay: float, *, itself: bool) -> Matrix:
@@ -102,8 +116,9 @@ def band(size: int, reach: int, decay: float, *, itself: bool) -> Matrix:
     return sparse.csr_array(sparse.diags_array(1 / cells.sum(axis=1)) @ cells)
 
 
-def _blocks(left: Matrix, right: Matrix) -> Iterator[tuple[int, Matrix]]:
+def _in_blocks(work: Callable[[int, Matrix], Result], left: Matrix, right: Matrix) -> list[Result]:
+    """`work` gets each block of rows of `left @ right`, after the place of its first row."""
     right = right.tocsr()
     step = max(1, BLOCK_CELLS // max(right.shape[1], 1))
-    for start in range(0, left.shape[0], step):
-        yield start, left[start : start + step] @ right
+    starts = range(0, left.shape[0], step)
+    return side_by_side(lambda start: work(start, left[start : start + step] @ right), starts)

@@ -2,9 +2,8 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import squareform
 
+from reqgraph.services.text.threads import calm_blas
 from reqgraph.services.text.vectors import Array, Matrix
 
 # Chosen on CLAP's clusters and the demo's planted needs together.
@@ -14,6 +13,7 @@ WORDS = 0.25  # the share of similarity that comes from words, and not from the 
 PART = 1_500  # sentences that are compared all with all
 
 
+@calm_blas()
 def cluster(vectors: Array, words: Matrix) -> list[Array]:
     """Each group's places, the most typical first."""
     vectors = vectors * (1 - WORDS) ** 0.5
@@ -62,6 +62,9 @@ def _parts(vectors: Array, places: Array) -> list[Array]:
 
 
 def _linked(vectors: Array, words: Matrix, alike: float) -> list[Array]:
+    from scipy.cluster.hierarchy import fcluster, linkage
+    from scipy.spatial.distance import squareform
+
     if len(vectors) < 2:
         return [np.arange(len(vectors))] * len(vectors)
     distances = (1 - vectors @ vectors.T - (words @ words.T).toarray()).clip(0)

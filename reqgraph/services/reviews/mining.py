@@ -1,5 +1,6 @@
 """The service: reviews are read, matched to requirements, and the rest grouped into candidates."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import orjson
@@ -8,6 +9,7 @@ from reqgraph.kg.decisions import verdicts
 from reqgraph.kg.store import Graph, schema_of
 from reqgraph.ontology.batch import Batch, Claim, Node, Value, digest, file_order, node_uri
 from reqgraph.progress import Progress
+from reqgraph.services.cache import Cache
 from reqgraph.services.reviews.demand import Timeline
 from reqgraph.services.reviews.needs import Need, find_needs, same_need
 from reqgraph.services.reviews.reading import read_reviews
@@ -20,12 +22,12 @@ FEW = 8  # up to this many, the list is filled with clear wishes that one review
 
 def mine(graph: Graph, options: Options, progress: Progress) -> Batch:
     reviews = sorted(graph.nodes(kinds=["Review"]), key=lambda n: (n.text("date"), file_order(n)))
-    encoder = Encoder(options.folder and options.folder / "cache", progress)
+    encoder = Encoder(options.cache, progress)
     batch = Batch()
     read = read_reviews(graph, reviews, batch, encoder, options)
     requirements = graph.nodes(kinds=schema_of(graph).kinds("Requirement"))
     progress("Grouping reviews", 0, 1)
-    needs, covered = find_needs(read, requirements, encoder)
+    needs, covered = find_needs(read, requirements, encoder, Cache(options.cache))
     earlier = graph.nodes(kinds=["ProposedRequirement"], retired=None)
     decided = verdicts(graph, [node.id for node in earlier])
     approved = {
@@ -56,7 +58,7 @@ def mine(graph: Graph, options: Options, progress: Progress) -> Batch:
         Claim(uri, "derivedFrom", reviews[review].uri, evidence, round(score, 2))
         for (uri, review), (score, evidence) in links.items()
     ]
-    counts = read.counts
+    counts = Counter(read.counts)
     batch.notes += [
         f"Reviews: {len(reviews):,}. With a report or a wish: {counts['']:,}; "
         f"without: {counts['noise']:,}; copies: {counts['duplicate']:,}; "

@@ -8,8 +8,9 @@ import numpy as np
 import orjson
 
 from reqgraph.ontology.batch import Node
+from reqgraph.services.cache import Cache
 from reqgraph.services.reviews.clusters import cluster
-from reqgraph.services.reviews.matching import Matches, match
+from reqgraph.services.reviews.matching import Matches, match, terms_of
 from reqgraph.services.reviews.reading import Read, request_first
 from reqgraph.services.reviews.wording import (
     content_words,
@@ -25,7 +26,6 @@ TYPICAL = 30  # sentences of a need that its wording is chosen from
 QUOTES = 8
 LARGEST = 200  # groups that are worded; the rest are too small to be offered
 COVERED = 0.3  # mean chance for one requirement at which a whole group is about it
-AMBIENT = 0.05  # share of the sentences that ask for nothing
 SAME = 0.8  # cosine of two groups' mean vectors from which they are one need
 
 Why = tuple[float, str]
@@ -44,53 +44,71 @@ class Need(NamedTuple):
     clear: bool
 
 
+class _Grouped(NamedTuple):
+    """`general` has the places of the sentences under each theme, and `places` those of the rest.
+    `terms` are the latter's, and `groups` index them."""
+
+    general: dict[str, list[int]]
+    places: list[int]
+    terms: list[list[str]]
+    groups: list[list[int]]
+
+
 def find_needs(
-    read: Read, requirements: Sequence[Node], encoder: Encoder
+    read: Read, requirements: Sequence[Node], encoder: Encoder, cache: Cache
 ) -> tuple[list[Need], dict[tuple[int, int], Why]]:
     """The new needs, largest first, and the links by the places of requirement and review."""
-    ambient = _ambient(read)
-    # Left among the rest, "it does not work" would draw all kinds of fault into one group.
-    general = defaultdict(list)
-    for place in read.asking:
-        general[theme(read.sentences.texts[place], ambient)].append(place)
-    groups, covered = _uncovered(
-        read, np.array(general.pop(None, []), int), requirements, encoder, ambient
+    ambient = set(read.ambient)
+    grouped = cache.whole(
+        "reviews-grouped", _Grouped, lambda: _group(read, ambient), read.texts, read.ambient
     )
-    alike = defaultdict(list, {str(text): [np.array(group)] for text, group in general.items()})
-    for group in sorted(groups, key=lambda group: -_size(read, group))[:LARGEST]:
-        typical, intent = [read.sentences.texts[at] for at in group[:TYPICAL]], _intent(read, group)
-        if text := statement(typical, intent, ambient):
+    groups, covered = _uncovered(read, grouped, requirements, encoder)
+    groups = sorted(groups, key=lambda group: -_size(read, group))[:LARGEST]
+    cases = [([read.texts[at] for at in g[:TYPICAL]], _intent(read, g)) for g in groups]
+    texts = cache.each("reviews-worded", lambda c: statement(*c, ambient), cases, read.ambient)
+    alike = defaultdict(list, {text: [np.array(group)] for text, group in grouped.general.items()})
+    for group, text in zip(groups, texts, strict=True):
+        if text:
             alike[text].append(group)
     needs = [_need(read, text, np.concatenate(groups)) for text, groups in alike.items()]
     return sorted(needs, key=lambda need: -len(need.reviews)), covered
 
 
+def _group(read: Read, ambient: set[str]) -> _Grouped:
+    # Left among the rest, "it does not work" would draw all kinds of fault into one group.
+    general = defaultdict(list)
+    for place, text in enumerate(read.texts):
+        general[theme(text, ambient) or ""].append(place)
+    places = general.pop("", [])
+    texts = [read.texts[at] for at in places]
+    groups = cluster(read.vectors[places], _words(texts, ambient)) if places else []
+    return _Grouped(general, places, terms_of(texts), [group.tolist() for group in groups])
+
+
 def _uncovered(
-    read: Read, places: Array, requirements: Sequence[Node], encoder: Encoder, ambient: set[str]
+    read: Read, grouped: _Grouped, requirements: Sequence[Node], encoder: Encoder
 ) -> tuple[list[Array], dict[tuple[int, int], Why]]:
     """The groups of sentences that no requirement covers, and the links for the others."""
-    if not len(places):
+    if not len(places := np.array(grouped.places, int)):
         return [], {}
-    texts, vectors = (
-        [read.sentences.texts[at] for at in places],
-        read.sentences.inputs.vectors[places],
-    )
     matches = Matches(np.zeros(len(places), int), np.zeros(len(places)))
     if requirements:
         wanted = [" ".join(filter(None, (n.text("title"), n.text("text")))) for n in requirements]
-        matches = match(texts, vectors, wanted, encoder.vectors(wanted))
+        matches = match(grouped.terms, read.vectors[places], wanted, encoder.vectors(wanted))
     covered: dict[tuple[int, int], Why] = {}
     groups = []
-    for group in cluster(vectors, _words(texts, ambient)):
+    bests, chances = matches.best.tolist(), matches.chances.tolist()
+    for group in grouped.groups:
         support = np.bincount(matches.best[group], matches.chances[group])
-        together = support.max() / len(group) if support.max() / len(group) > COVERED else 0
+        top = int(support.argmax())
+        together = share if (share := float(support[top]) / len(group)) > COVERED else 0
         for at in group:
-            best, chance = matches.best[at], matches.chances[at]
-            if together and (best == support.argmax() or chance < 0.5):
-                best, chance = support.argmax(), max(together, chance * (best == support.argmax()))
+            best, chance, place = bests[at], chances[at], grouped.places[at]
+            if together and (best == top or chance < 0.5):
+                best, chance = top, max(together, chance * (best == top))
             if together or (chance > 0.5 and len(group) < 3) or chance > 0.8:
-                for review in read.asking[places[at]]:
-                    why = float(chance), _says(texts[at])
+                why = chance, _says(read.texts[place])
+                for review in read.reviews[place]:
                     covered[best, review] = max(why, covered.get((best, review), why))
         if not together:
             groups.append(places[group])
@@ -107,10 +125,11 @@ def same_need(
     vectors = encoder.vectors([quote for listed in quotes for quote in listed])
     centres = [_centre(rows) for rows in np.split(vectors, np.cumsum(list(map(len, quotes)))[:-1])]
     closeness = np.array([need.centre for need in needs]) @ np.array(centres).T
+    sayings = [[*map(_says, listed)] for listed in quotes]
     keys: list[str | None] = []
     for need, row in zip(needs, closeness, strict=True):
         said = {why[1] for why in need.reviews.values()}
-        shared = [sum(_says(quote) in said for quote in listed) / len(listed) for listed in quotes]
+        shared = [sum(map(said.__contains__, listed)) / len(listed) for listed in sayings]
         options = [
             (node.id in decided, share + close, node.id)
             for node, share, close in zip(earlier, shared, row, strict=True)
@@ -122,25 +141,25 @@ def same_need(
 
 
 def _size(read: Read, group: Array) -> int:
-    return len({review for place in group for review in read.asking[place]})
+    return len({review for place in group for review in read.reviews[place]})
 
 
 def _intent(read: Read, group: Array) -> str:
-    mean = read.intents._replace(table=read.intents.table[group].mean(axis=0, keepdims=True))
+    each = read.chances_of(group)
+    mean = each._replace(table=each.table.mean(axis=0, keepdims=True))
     ranks = request_first(mean)[0] * (np.array(mean.classes) != "other")
     return mean.classes[int(ranks.argmax())]
 
 
 def _need(read: Read, wording: str, group: Array) -> Need:
-    sentences = read.sentences
-    texts, vectors = [sentences.texts[at] for at in group], sentences.inputs.vectors[group]
-    asks = 1 - float(read.intents._replace(table=read.intents.table[group]).of("other").mean())
+    texts, vectors = [read.texts[at] for at in group], read.vectors[group]
+    asks = 1 - float(read.chances_of(group).of("other").mean())
     centre = _centre(vectors[:QUOTES])
     reviews: dict[int, Why] = {}
     for place, text, closeness in zip(group, texts, (vectors @ centre).tolist(), strict=True):
-        for review in read.asking[place]:
+        for review in read.reviews[place]:
             reviews.setdefault(review, (min(max(closeness, 0), asks), _says(text)))
-    named = Counter(f.lower() for at in group for f in sentences.features[at] if content_words(f))
+    named = Counter(f.lower() for at in group for f in read.features[at] if content_words(f))
     features = [name for name, count in named.most_common(3) if count > 1 or len(group) < 4]
     clear = asks > 0.8 and worded(texts[0]) is not None
     quotes = [text[:200] for text in texts[:QUOTES]]
@@ -149,20 +168,6 @@ def _need(read: Read, wording: str, group: Array) -> Need:
 
 def _says(sentence: str) -> str:
     return f'the review says "{sentence[:200]}"'
-
-
-def _ambient(read: Read) -> set[str]:
-    """Words such as the app's name, which praise uses as much as complaints do."""
-    shares = []
-    for asks in (False, True):
-        texts = [
-            text for at, text in enumerate(read.sentences.texts) if (at in read.asking) == asks
-        ]
-        texts = texts[:: len(texts) // 2_000 + 1]
-        counts = Counter(stem for text in texts for stem in stems_of(text))
-        shares.append({stem: n / len(texts) for stem, n in counts.items() if asks or n > 10})
-    praise, complaints = shares
-    return {s for s, share in praise.items() if share > max(AMBIENT, complaints.get(s, 0))}
 
 
 def _words(texts: Sequence[str], ambient: set[str]) -> Matrix:

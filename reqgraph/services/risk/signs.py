@@ -79,7 +79,7 @@ def _neighbours(graph: Graph, keys: Mapping[str, str], proposals: float) -> Iter
 
 
 def _wording(graph: Graph, keys: Mapping[str, str]) -> Iterator[Sign]:
-    subjects = {k.target: k.source for k in graph.links(relations=["hasReading"])}
+    subjects = {k.target: k.source for k in graph.links(touching=keys, relations=["hasReading"])}
     for reading in graph.nodes(uris=[uri for uri, subject in subjects.items() if subject in keys]):
         if faults := orjson.loads(reading.text("faults") or "[]"):
             named = _listed([f'{fault["kind"]} "{fault["words"]}"' for fault in faults])

@@ -1,21 +1,18 @@
 """The sentence encoder: an ONNX model, run on one text at a time, with its results cached."""
 
 import os
-import sqlite3
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
-from functools import cache
 from hashlib import blake2b
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-import orjson
-from threadpoolctl import threadpool_limits
 
 from reqgraph.errors import MissingModelError
 from reqgraph.progress import Progress, silent
+from reqgraph.services.cache import Cache
+from reqgraph.services.text.shelf import Shelf
+from reqgraph.services.text.threads import side_by_side
 from reqgraph.services.text.vectors import Array
 
 NAME = "Xenova/all-MiniLM-L6-v2"
@@ -29,6 +26,7 @@ SIZE = 384
 POOLED = 2 * (SIZE + 1)
 TOKENS = 256  # the longest text that the model was made for
 CHUNK = 1_000
+THREADS = 8
 SUPPLY = (
     f"Copy {' and '.join(FILES)} from https://huggingface.co/{NAME} into a folder, "
     "and set REQGRAPH_ENCODER to it."
@@ -43,11 +41,18 @@ class Tokens(NamedTuple):
     words: list[tuple[int, int, int]]
 
 
+class _Model(NamedTuple):
+    content: Array
+
+
+_readers: dict[tuple[str | None, Path | None], Callable[[str], Tokens]] = {}
+
+
 class Encoder:
     """The model loads only if a text is not in the cache, which is a file in `folder`."""
 
     def __init__(self, folder: Path | None = None, progress: Progress = silent) -> None:
-        self._path = folder / "vectors.sqlite" if folder else None
+        self._folder, self._shelf = folder, Shelf(folder)
         self._progress = progress
 
     def vectors(self, texts: Sequence[str], adapter: Path | None = None) -> Array:
@@ -64,40 +69,22 @@ class Encoder:
         cached_only: bool = False,
     ) -> list[bytes]:
         """`work` on each text's tokens. `name` stands for it in the cache."""
-        name += fingerprint(adapter.read_bytes()) if adapter else ""
-        keys = [fingerprint(f"{REVISION} {name} {text}".encode()) for text in texts]
-        query = "SELECT * FROM results WHERE key IN (SELECT value FROM json_each(?))"
-        found = dict(self._cache(query, [(orjson.dumps(keys).decode(),)]))
+        here = Path(__file__)
+        name += files_digest(here, *([here.with_name("adapter.py"), adapter] if adapter else []))
+        keys = [fingerprint(f"{name} {text}".encode()) for text in texts]
+        found = self._shelf.get(keys)
         missing = [
             pair for pair in dict(zip(keys, texts, strict=True)).items() if pair[0] not in found
         ]
         if missing and not cached_only:
-            read = token_reader(adapter)
-            # BLAS would start threads of its own inside each of ours, which halves the speed.
-            with threadpool_limits(1), ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-                for start in range(0, len(missing), CHUNK):
-                    chunk = missing[start : start + CHUNK]
-                    done = list(pool.map(lambda pair: (pair[0], work(read(pair[1]))), chunk))
-                    self._cache("REPLACE INTO results VALUES (?, ?)", done)
-                    found.update(done)
-                    self._progress("Reading texts", start + len(chunk), len(missing))
+            read = token_reader(adapter, self._folder)
+            for start in range(0, len(missing), CHUNK):
+                chunk = missing[start : start + CHUNK]
+                done = dict(side_by_side(lambda p: (p[0], work(read(p[1]))), chunk, THREADS))
+                self._shelf.put(done)
+                found.update(done)
+                self._progress("Reading texts", start + len(chunk), len(missing))
         return [found.get(key, b"") for key in keys]
-
-    def _cache(self, statement: str, rows: Sequence[Sequence[Any]]) -> list[Any]:
-        """A cache that cannot be used costs only time, and a damaged one is made again."""
-        if self._path is None:
-            return []
-        try:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self._path)) as db, db:
-                db.execute("CREATE TABLE IF NOT EXISTS results (key TEXT PRIMARY KEY, result BLOB)")
-                return [found for row in rows for found in db.execute(statement, row)]
-        except (OSError, sqlite3.OperationalError):
-            return []
-        except sqlite3.DatabaseError:
-            with suppress(OSError):
-                self._path.unlink()
-            return []
 
 
 def pooled(tokens: Tokens) -> bytes:
@@ -124,22 +111,38 @@ def fingerprint(content: bytes) -> str:
     return blake2b(content, digest_size=12).hexdigest()
 
 
-def token_reader(adapter: Path | None = None) -> Callable[[str], Tokens]:
-    return _reader(os.environ.get("REQGRAPH_ENCODER"), adapter)
+def files_digest(*paths: Path) -> str:
+    """Encoding is too slow to repeat for every release, so its results name just their own code."""
+    return fingerprint(b"".join(path.read_bytes() for path in paths))
 
 
-@cache
-def _reader(folder: str | None, adapter: Path | None) -> Callable[[str], Tokens]:
+def token_reader(
+    adapter: Path | None = None, cache_folder: Path | None = None
+) -> Callable[[str], Tokens]:
+    if (key := (os.environ.get("REQGRAPH_ENCODER"), adapter)) not in _readers:
+        _readers[key] = _reader(*key, Cache(cache_folder))
+    return _readers[key]
+
+
+def _adapted(model: bytes, adapter: Path, kept: Cache) -> bytes:
+    """Importing onnx to adapt the model takes longer than encoding fifty texts."""
+
+    def adapt() -> _Model:
+        from reqgraph.services.text.adapter import adapted
+
+        return _Model(np.frombuffer(adapted(model, adapter), np.uint8))
+
+    return kept.whole("adapted-encoder", _Model, adapt, files_digest(adapter)).content.tobytes()
+
+
+def _reader(folder: str | None, adapter: Path | None, kept: Cache) -> Callable[[str], Tokens]:
     """Quantised activations are scaled by their batch, so a batch is always one text."""
     vocabulary, model = (_file(name, folder) for name in FILES)
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or the import itself makes a device id
     import onnxruntime
     from tokenizers import Tokenizer
 
-    if adapter:
-        from reqgraph.services.text.adapter import adapted
-
-        model = adapted(model, adapter)
+    model = _adapted(model, adapter, kept) if adapter else model
     tokenizer = Tokenizer.from_str(vocabulary.decode())
     tokenizer.no_padding()
     tokenizer.enable_truncation(TOKENS)

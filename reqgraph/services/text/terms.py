@@ -32,6 +32,7 @@ class Terms:
     """Code mixes English into any language, so English function words are always dropped."""
 
     def __init__(self, language: str) -> None:
+        self.language = language
         self._stopwords = STOPWORDS[language] | STOPWORDS["english"]
         self._stemmer = Stemmer(language)
         self._words = cache(self._split)

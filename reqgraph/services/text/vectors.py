@@ -29,6 +29,13 @@ class Vocabulary:
         cells = (np.ones(known.sum(), np.float32), (rows[known], columns[known]))
         return sparse.csr_array(cells, shape=(len(documents), len(self.terms)))
 
+    def adopt(self, counts: Matrix, terms: Sequence[str]) -> Matrix:
+        """From `counts` with a column for each of `terms`, which are in order."""
+        columns = np.fromiter(map(self._columns.__getitem__, terms), np.int32, len(terms))
+        known = counts[:, np.flatnonzero(columns < len(self.terms))]
+        cells = known.data, columns[columns < len(self.terms)][known.indices], known.indptr
+        return sparse.csr_array(cells, shape=(counts.shape[0], len(self.terms)))
+
 
 def rarity(counts: Matrix) -> Array:
     """Inverse document frequency, smoothed so that a term in every document keeps some weight."""

@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from reqgraph.kg.links import Link
 from reqgraph.kg.store import Graph, schema_of
 from reqgraph.ontology.batch import Node, wording
-from reqgraph.ontology.document import Entry, unpack
+from reqgraph.ontology.document import Entry, Field, unpack
 from reqgraph.services.text.terms import Terms, language_of
 
 SCAFFOLDING = re.compile(
@@ -18,8 +18,14 @@ SCAFFOLDING = re.compile(
 
 
 class Unit(NamedTuple):
+    """Its entries are unpacked only when asked for, and those of the fields `without` left out."""
+
     node: Node
-    entries: list[Entry]
+    without: Collection[Field] = ()
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [e for e in unpack(self.node.text("document")) if e.field not in self.without]
 
 
 class File(NamedTuple):
@@ -59,7 +65,7 @@ def read_corpus(graph: Graph) -> Corpus:
     requirements = graph.nodes(kinds=schema.kinds("Requirement"))
     units = defaultdict(list)
     for node in graph.nodes(kinds=schema.kinds("CodeUnit")):
-        units[node.part, node.source].append(Unit(node, unpack(node.text("document"))))
+        units[node.part, node.source].append(Unit(node))
     pools = defaultdict(list)
     for (path, _), group in sorted(units.items()):
         file = File(path, group)

@@ -58,21 +58,16 @@ def candidates(pool: Pool) -> Candidates | None:
 
 def _matches(pool: Pool, pairs: Pairs, whole: Matrix, names: Matrix) -> dict[str, Array]:
     """The ways in which the words can match."""
-    of, queries, files = pool.corpus.terms.of, pool.queries, pool.files
+    of, queries = pool.corpus.terms.of, pool.queries
     first_lines = [of(wording(r).partition("\n")[0]) for r in pool.corpus.requirements]
     titles = unit(pool.vocabulary.counts(first_lines), pool.salience)
-    declared = zip(files, pool.field("class", "package"), strict=True)
-    paths = [of(file.path.rpartition(".")[0]) + classes for file, classes in declared]
-    methods = [(at, e.text) for at, f in enumerate(files) for e in f.entries if e.field == "method"]
-    owners = np.array([at for at, _ in methods], np.int64)
-    method_names = pool.documents([of(name) for _, name in methods])
     products = {
         "whole file": pairs.product(queries, whole.T),
         "BM25": pairs.product(queries, bm25(pool.whole).T),
         "file name": pairs.product(queries, names.T),
-        "comments": pairs.product(queries, pool.documents(pool.field("comment")).T),
-        "path and classes": pairs.product(queries, pool.documents(paths).T),
-        "best method": pairs.product(queries, method_names.T, owners),
+        "comments": pairs.product(queries, pool.comments.T),
+        "path and classes": pairs.product(queries, pool.paths.T),
+        "best method": pairs.product(queries, pool.methods.T, pool.owners),
         "title in file": pairs.product(titles, whole.T),
         "title in name": pairs.product(titles, names.T),
     }

@@ -8,6 +8,7 @@ from scipy.sparse.linalg import svds
 from reqgraph.errors import ReqgraphError
 from reqgraph.kg.store import Graph
 from reqgraph.ontology.batch import Batch, Claim, wording
+from reqgraph.ontology.document import Field
 from reqgraph.progress import Progress
 from reqgraph.services.poset.concepts import add_poset
 from reqgraph.services.service import Options
@@ -18,7 +19,7 @@ from reqgraph.services.trace.evidence import Words
 THRESHOLD = 0.70
 TOPICS = 6  # as in the paper's worked example
 MOST_LINKS = 100_000
-NOT_IN_CLASS_DOCUMENTS = ("type", "string")
+NOT_IN_CLASS_DOCUMENTS: tuple[Field, ...] = ("type", "string")
 
 
 def propose(graph: Graph, options: Options, progress: Progress) -> Batch:
@@ -28,11 +29,7 @@ def propose(graph: Graph, options: Options, progress: Progress) -> Batch:
     for done, (relation, files) in enumerate(corpus.pools.items()):
         progress("Indexing", done, len(corpus.pools))
         units = [
-            unit._replace(
-                entries=[e for e in unit.entries if e.field not in NOT_IN_CLASS_DOCUMENTS]
-            )
-            for file in files
-            for unit in file.targets
+            unit._replace(without=NOT_IN_CLASS_DOCUMENTS) for file in files for unit in file.targets
         ]
         texts = [[t for e in u.entries for t in terms.of(e.text) * e.times] for u in units]
         vocabulary = Vocabulary(texts)

@@ -9,6 +9,7 @@ import numpy as np
 from reqgraph.kg.store import Graph
 from reqgraph.ontology.batch import Batch, Claim, wording
 from reqgraph.progress import Progress
+from reqgraph.services.cache import Cache
 from reqgraph.services.ranking.learning import Candidates, Ranking, load_model, rank
 from reqgraph.services.ranking.votes import TELLING_VOTE, best_voter
 from reqgraph.services.service import Options
@@ -28,7 +29,7 @@ def propose(graph: Graph, options: Options, progress: Progress) -> Batch:
     for relation, files in corpus.pools.items():
         step = "Ranking tests" if relation == "verifiedBy" else "Ranking code"
         progress(step, 0, 4)
-        pool = Pool(corpus, files)
+        pool = Pool(corpus, files, Cache(options.cache))
         progress(step, 1, 4)
         if found := candidates(pool):
             progress(step, 2, 4)
