@@ -5,6 +5,7 @@ larger. A file starts with one digest of reqgraph's code, the work's inputs and 
 tells a stale file from a good one, and so too a damaged one or one that two processes both wrote.
 """
 
+import json
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -12,7 +13,7 @@ from functools import cache
 from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_type_hints
 
 import numpy as np
 import orjson
@@ -20,6 +21,7 @@ import scipy
 import Stemmer
 
 from reqgraph.ontology.batch import digest
+from reqgraph.services.records import reader, written
 
 Record = TypeVar("Record", bound=tuple[Any, ...])
 Item = TypeVar("Item")
@@ -30,8 +32,7 @@ SEAL = sha256().digest_size
 
 
 class Cache:
-    """With no folder nothing is kept. A result always comes back as it would from its file, with
-    lists for tuples, so that a first run and a later one cannot differ."""
+    """With no folder nothing is kept."""
 
     def __init__(self, folder: Path | None = None) -> None:
         self._folder = folder and folder / "analysis"
@@ -39,7 +40,8 @@ class Cache:
     def whole(
         self, name: str, record: type[Record], work: Callable[[], Record], *inputs: object
     ) -> Record:
-        """`inputs` must hold all that `work` reads. The record's fields are arrays or JSON."""
+        """`inputs` must hold all that `work` reads. The record's fields are arrays or JSON. Tuples
+        within them come back as lists, the first time too, so that no later run can differ."""
         key = _json(inputs)
         if (content := self._load(name, key)) is None:
             self._save(name, key, content := _packed(work()))
@@ -48,14 +50,17 @@ class Cache:
     def each(
         self, name: str, work: Callable[[Item], Result], items: Sequence[Item], *inputs: object
     ) -> list[Result]:
-        """`work` on each item that is new since the last time. Items and results are JSON."""
+        """`work` on each item that is new since the last time. It must declare what it returns."""
         key, marks = _json(inputs), [digest(_json(item).decode()) for item in items]
-        known = orjson.loads(self._load(name, key) or b"{}")
-        if known.keys() != (wanted := dict(zip(marks, items, strict=True))).keys():
-            content = _json({m: known[m] if m in known else work(wanted[m]) for m in wanted})
-            self._save(name, key, content)
-            known = orjson.loads(content)
-        return [known[mark] for mark in marks]
+        kept = orjson.loads(self._load(name, key) or b"{}")
+        read = reader(get_type_hints(work)["return"]) or (lambda value: value)
+        found, texts = {}, {}
+        for mark, item in dict(zip(marks, items, strict=True)).items():
+            found[mark] = read(json.loads(kept[mark])) if mark in kept else work(item)
+            texts[mark] = kept.get(mark) or written(found[mark])
+        if texts.keys() != kept.keys():
+            self._save(name, key, _json(texts))
+        return [found[mark] for mark in marks]
 
     def _load(self, name: str, key: bytes) -> bytes | None:
         if self._folder:

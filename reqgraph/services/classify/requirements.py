@@ -16,6 +16,7 @@ from reqgraph.services.classify.models import Chances, predict
 from reqgraph.services.classify.qualities import ADAPTER, label_qualities, quality_inputs
 from reqgraph.services.service import Options
 from reqgraph.services.statement import ears, faults, parse
+from reqgraph.services.statement.parsed import parse_ahead
 from reqgraph.services.text.encoder import Encoder, pooled, unpack
 from reqgraph.services.text.english import is_foreign
 from reqgraph.services.text.linear import inputs_of
@@ -88,7 +89,8 @@ def _read(
             "pattern", places, Chances(model.classes, table, f"the project's {model.name} model")
         )
     texts = [nodes[at].text("text") for at in places]
-    read = dict(zip(places, Cache(options.cache).each("wordings", _wording, texts), strict=True))
+    parse_ahead(texts, cache := Cache(options.cache))
+    read = dict(zip(places, cache.each("wordings", _wording, texts), strict=True))
     counts: Counter[str] = Counter()
     for at, node in enumerate(nodes):
         found: dict[str, Value] = {"language": "other" if at in foreign else "English"}

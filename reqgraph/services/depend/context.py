@@ -9,7 +9,7 @@ import numpy as np
 
 from reqgraph.kg.domain import read_domain
 from reqgraph.kg.links import FACTS, Link, Status
-from reqgraph.kg.store import Graph
+from reqgraph.kg.store import Graph, Names
 from reqgraph.ontology.batch import Node
 from reqgraph.ontology.labels import RELATIONS
 from reqgraph.services.depend.related import members_of, relations_of
@@ -30,18 +30,20 @@ class Context:
     def __init__(self, graph: Graph | None, nodes: Sequence[Node]) -> None:
         places = {node.uri: at for at, node in enumerate(nodes)}
 
-        def links(*relations: str, guessed: bool = True) -> list[Link]:
+        def links(*relations: str, guessed: bool = True, ends: Names = None) -> list[Link]:
             """Facts last, so that they overwrite guesses."""
             statuses: list[Status] = [*FACTS, "derived", "proposed"] if guessed else [*FACTS]
-            found = graph.links(relations=relations, statuses=statuses) if graph else []
+            found = (
+                graph.links(relations=relations, statuses=statuses, touching=ends) if graph else []
+            )
             return sorted(found, key=lambda link: link.status in FACTS)
 
-        def values(relation: str, *, guessed: bool = True) -> Array:
+        def values(relation: str, among: list[Link]) -> Array:
             """A number for each node's target, and 0 for none."""
             codes: dict[str, int] = {}
             found = np.zeros(len(nodes), int)
-            for link in links(relation, guessed=guessed):
-                if link.source in places:
+            for link in among:
+                if link.relation == relation and link.source in places:
                     found[places[link.source]] = codes.setdefault(link.target, len(codes) + 1)
             return found
 
@@ -52,8 +54,9 @@ class Context:
                     found[places[link.source]].append(link.target)
             return found
 
-        self._labels = {f"same {label}": values(RELATIONS[label]) for label in LABELS}
-        self._outline = values("isPartOf", guessed=False)
+        labelled = links(*(RELATIONS[label] for label in LABELS), ends=places)  # not the reviews
+        self._labels = {f"same {label}": values(RELATIONS[label], labelled) for label in LABELS}
+        self._outline = values("isPartOf", links("isPartOf", guessed=False))
         self.features = targets("refersTo")
         self.members = members_of(links("refersTo"), places)
         self.related = relations_of(read_domain(graph), "dependsOn") if graph else []

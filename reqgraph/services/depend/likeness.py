@@ -15,6 +15,7 @@ from reqgraph.services.text.vectors import Array, Matrix, Vocabulary, rarity, un
 
 CENTRED = 0.8  # of the mean vector is taken off: what the whole project is about links nothing
 QUOTED = 4
+DENSE_PAIRS = 500  # at a time, so that their vectors stay in the processor's cache
 
 
 class Likeness:
@@ -67,7 +68,7 @@ class Likeness:
 
 def paired(left: Matrix, right: Matrix, rows: Array, columns: Array) -> Array:
     """The product of each pair's rows, whether the matrices are dense or sparse."""
-    step = BLOCK_CELLS // 400
+    step = DENSE_PAIRS if isinstance(left, np.ndarray) else BLOCK_CELLS // 400
     parts = [
         (left[rows[at : at + step]] * right[columns[at : at + step]]).sum(axis=1)
         for at in range(0, len(rows), step)

@@ -112,13 +112,16 @@ def _learn(
     teach nothing leave the ranking as it was.
     """
     pairs, traits = candidates.pairs, candidates.traits.toarray()
-    columns = np.column_stack([*signals.values(), *candidates.features.values()])
-    start = np.zeros(columns.shape[1] + traits.shape[1])
+    columns = [*signals.values(), *candidates.features.values()]
+    start = np.zeros(len(columns) + traits.shape[1])
     start[: len(signals)] = [model.decisions[name] for name in signals]
-    stiffness = np.repeat([STIFFNESS, TRAIT_STIFFNESS], [columns.shape[1], traits.shape[1]])
+    stiffness = np.repeat([STIFFNESS, TRAIT_STIFFNESS], [len(columns), traits.shape[1]])
     examples = np.flatnonzero(weights)
     examples = examples[:: len(examples) // MOST_EXAMPLES + 1]
-    features = np.hstack([columns[examples], traits[pairs.columns[examples]]], dtype=float)
+    features = np.empty((len(examples), len(start)), order="F")
+    for at, column in enumerate(columns):
+        features[:, at] = column[examples]
+    features[:, len(columns) :] = np.take(traits.T, pairs.columns[examples], axis=1).T
     prior, right, weights, offsets = (a[examples] for a in (prior, right, weights, offsets))
 
     found = fit(features, right, weights, start, stiffness, offsets)
@@ -126,11 +129,14 @@ def _learn(
     folds = np.unique(pairs.rows[examples], return_inverse=True)[1] % FOLDS
     unseen = np.zeros(len(examples))
     for held in (folds == fold for fold in range(FOLDS)):
-        seen = features[~held], right[~held], weights[~held]
-        unseen[held] = features[held] @ fit(*seen, start, stiffness, offsets[~held], found)
+        taught = fit(features, right, weights * ~held, start, stiffness, offsets, found)
+        unseen[held] = (features @ taught)[held]
     blend = np.column_stack([prior, unseen - prior])
     _, step = fit(blend, right, weights, np.array([1, 0.5]), np.array([1e6, STIFFNESS]), offsets)
 
-    of_columns, of_traits = np.split(found, [columns.shape[1]])
+    of_columns, of_traits = np.split(found, [len(columns)])
+    logits = (traits @ of_traits)[pairs.columns]
+    for weight, column in zip(of_columns, columns, strict=True):
+        logits += weight * column
     # Squared, because a step that a few rows only half support did harm on the others.
-    return columns @ of_columns + (traits @ of_traits)[pairs.columns], np.clip(step, 0, 1) ** 2
+    return logits, np.clip(step, 0, 1) ** 2

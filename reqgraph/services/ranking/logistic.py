@@ -50,10 +50,12 @@ def fit(
 
 
 def _curvature(features: Array, weights: Array) -> Array:
-    """In pieces that fit the processor's cache, and as squares, of which BLAS works out half."""
-    total, roots = np.zeros((features.shape[1],) * 2), np.sqrt(weights)[:, None]
+    """In pieces that fit the processor's cache, and as squares, of which BLAS works out half.
+    Single precision will do: it steers the steps, but has no say in where they end."""
+    total, roots = np.zeros((features.shape[1],) * 2), np.sqrt(weights, dtype=np.float32)[:, None]
     for at in range(0, len(features), PIECE):
-        scaled = features[at : at + PIECE] * roots[at : at + PIECE]
+        scaled = features[at : at + PIECE].astype(np.float32)
+        scaled *= roots[at : at + PIECE]
         total += scaled.T @ scaled
     return total
 

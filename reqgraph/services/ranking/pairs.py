@@ -10,6 +10,7 @@ from reqgraph.services.text.threads import side_by_side
 from reqgraph.services.text.vectors import Array, Matrix
 
 BLOCK_CELLS = 4_000_000
+BLOCK_ROWS = 500  # so that a usual project has work for several threads
 
 Result = TypeVar("Result")
 
@@ -73,7 +74,9 @@ class Pairs(NamedTuple):
 
 def ranks(groups: Array, values: Array) -> Array:
     """Each value's place in its group, from 0 for the largest. Equal values share a place."""
-    order = np.lexsort((-values, groups))
+    order = np.argsort(-values)
+    small = groups.astype(np.min_scalar_type(-1 - groups.max(initial=0)))  # sorts in linear time
+    order = order[np.argsort(small[order], kind="stable")]
     index = np.arange(len(order))
     new_group = np.diff(groups[order], prepend=-1) != 0
     new_value = new_group | (np.diff(values[order], prepend=0) != 0)
@@ -119,6 +122,6 @@ def band(size: int, reach: int, decay: float, *, itself: bool) -> Matrix:
 def _in_blocks(work: Callable[[int, Matrix], Result], left: Matrix, right: Matrix) -> list[Result]:
     """`work` gets each block of rows of `left @ right`, after the place of its first row."""
     right = right.tocsr()
-    step = max(1, BLOCK_CELLS // max(right.shape[1], 1))
+    step = min(max(1, BLOCK_CELLS // max(right.shape[1], 1)), BLOCK_ROWS)
     starts = range(0, left.shape[0], step)
     return side_by_side(lambda start: work(start, left[start : start + step] @ right), starts)

@@ -13,7 +13,7 @@ from reqgraph.services.text.vectors import Array, Vocabulary, rarity
 # Logistic weights for the encoder's cosine and the share of rare words in common, fitted on
 # people's answers to feature searches together with the demo's planted needs.
 BIAS, MEANING, WORDS = -7.3, 7.8, 10.7
-CELLS = 4_000_000  # similarities in memory at a time, in each thread
+STEP = 256  # sentences at a time: enough for a fast product, and few enough to stay in the cache
 
 Result = TypeVar("Result")
 
@@ -62,16 +62,16 @@ def _in_blocks(
     # A word that one text alone has weighs the same in a small project as in a large one.
     weights = rarity(counts) / np.log(len(documents) + 1) * 6
     sizes, wanted = present @ weights, (present[: len(texts)] * weights).T.tocsr()
-    step = CELLS // len(texts) + 1
 
     def block(start: int) -> Result:
-        meaning = vectors[start : start + step] @ text_vectors.T
+        meaning = vectors[start : start + STEP] @ text_vectors.T
         meaning *= MEANING
         meaning += BIAS
         logits, first = meaning.astype(float), len(texts) + start
-        shared = (present[first : first + step] @ wanted).tocoo()
+        shared = (present[first : first + STEP] @ wanted).tocoo()
         shorter = np.minimum(sizes[first + shared.row], sizes[shared.col])
-        logits[shared.row, shared.col] += WORDS * (shared.data / (shorter + 2))
+        cells = np.ravel_multi_index(shared.coords, logits.shape)
+        logits.ravel()[cells] += WORDS * (shared.data / (shorter + 2))
         return work(logits)
 
-    return side_by_side(block, range(0, len(sentences), step))
+    return side_by_side(block, range(0, len(sentences), STEP))

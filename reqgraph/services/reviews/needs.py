@@ -12,6 +12,7 @@ from reqgraph.services.cache import Cache
 from reqgraph.services.reviews.clusters import cluster
 from reqgraph.services.reviews.matching import Matches, match, terms_of
 from reqgraph.services.reviews.reading import Read, request_first
+from reqgraph.services.reviews.spans import encoded
 from reqgraph.services.reviews.wording import (
     content_words,
     statement,
@@ -19,7 +20,7 @@ from reqgraph.services.reviews.wording import (
     theme,
     worded,
 )
-from reqgraph.services.text.encoder import Encoder
+from reqgraph.services.text.encoder import Encoder, unpack
 from reqgraph.services.text.vectors import Array, Matrix, Vocabulary, rarity, unit
 
 TYPICAL = 30  # sentences of a need that its wording is chosen from
@@ -65,7 +66,11 @@ def find_needs(
     groups, covered = _uncovered(read, grouped, requirements, encoder)
     groups = sorted(groups, key=lambda group: -_size(read, group))[:LARGEST]
     cases = [([read.texts[at] for at in g[:TYPICAL]], _intent(read, g)) for g in groups]
-    texts = cache.each("reviews-worded", lambda c: statement(*c, ambient), cases, read.ambient)
+
+    def word(case: tuple[list[str], str]) -> str | None:
+        return statement(*case, ambient)
+
+    texts = cache.each("reviews-worded", word, cases, read.ambient)
     alike = defaultdict(list, {text: [np.array(group)] for text, group in grouped.general.items()})
     for group, text in zip(groups, texts, strict=True):
         if text:
@@ -122,7 +127,8 @@ def same_need(
     if not needs or not earlier:
         return [None] * len(needs)
     quotes = [orjson.loads(node.text("quotes") or "[]") or [node.text("text")] for node in earlier]
-    vectors = encoder.vectors([quote for listed in quotes for quote in listed])
+    # Quotes are sentences of reviews, so as such they have been encoded already.
+    vectors = unpack(encoded([quote for listed in quotes for quote in listed], encoder))[0]
     centres = [_centre(rows) for rows in np.split(vectors, np.cumsum(list(map(len, quotes)))[:-1])]
     closeness = np.array([need.centre for need in needs]) @ np.array(centres).T
     sayings = [[*map(_says, listed)] for listed in quotes]

@@ -12,7 +12,7 @@ from reqgraph.kg.store import Graph
 from reqgraph.ontology.batch import Batch, Claim, Node, Value
 from reqgraph.services.cache import Cache
 from reqgraph.services.classify.labelling import Labelling, add_reading
-from reqgraph.services.classify.models import Chances, model_files, predict
+from reqgraph.services.classify.models import Chances, model_files, own_model, shipped_model
 from reqgraph.services.reviews.sentences import read_sentences
 from reqgraph.services.reviews.wording import stems_of
 from reqgraph.services.service import Options
@@ -77,13 +77,14 @@ def _read(
     labelling: Labelling, nodes: Sequence[Node], batch: Batch, encoder: Encoder, options: Options
 ) -> Read:
     texts = ["\n".join(filter(None, (node.text("title"), node.text("text")))) for node in nodes]
+    adopted = own_model(TASK, options.folder)  # now, as it was for the cache's key
     sentences = read_sentences(texts, encoder)
     inputs, strange = sentences.of_reviews(texts)
     english = [at for at, text in enumerate(texts) if not is_foreign(text, strange[at])]
     inputs = inputs.rows(np.array(english, int))
     labelling.state(["intent"])
     known = labelling.known_rows("intent", english)
-    model = predict(TASK, inputs, known, options.folder)
+    model = adopted or shipped_model(TASK, inputs, known)
     whole = model([texts[at] for at in english], inputs)
     intents = labelling.choose("intent", english, whole, request_first(whole))
     parts = model(sentences.texts, sentences.inputs)

@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import orjson
 from scipy import sparse
 
-from reqgraph.services.reviews import spans
-from reqgraph.services.text.encoder import POOLED, Encoder, Tokens, files_digest, pooled, unpack
+from reqgraph.services.reviews.spans import encoded
+from reqgraph.services.text.encoder import POOLED, Encoder, unpack
 from reqgraph.services.text.linear import Inputs, inputs_of
 from reqgraph.services.text.vectors import Array
 
@@ -52,13 +51,7 @@ def read_sentences(reviews: Sequence[str], encoder: Encoder) -> Sentences:
     places: dict[str, int] = {}
     of = [[places.setdefault(piece, len(places)) for piece in split(text)] for text in reviews]
     texts = list(places)
-    name = files_digest(spans.FILE, Path(spans.__file__), Path(__file__))
-    weights = spans.shipped_spans()
-
-    def work(tokens: Tokens) -> bytes:
-        return pooled(tokens) + orjson.dumps(spans.features_in(tokens, weights))
-
-    results = encoder.apply(f"sentence {name}", work, texts)
+    results = encoded(texts, encoder)
     vectors, strange = unpack(results)
     features = [orjson.loads(result[POOLED:]) for result in results]
     return Sentences(texts, inputs_of(texts, vectors), strange, features, of)

@@ -1,11 +1,13 @@
 """The features that a sentence names: a small network scores every run of up to five words."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
+from pathlib import Path
 
 import numpy as np
+import orjson
 
-from reqgraph.services.text.encoder import Tokens
+from reqgraph.services.text.encoder import Encoder, Tokens, files_digest, pooled
 from reqgraph.services.text.linear import WEIGHTS
 from reqgraph.services.text.vectors import Array
 
@@ -17,6 +19,15 @@ CUT = -1.4  # a chance of 0.2: F1 on unseen apps is level from 0.1 to here, and 
 def shipped_spans() -> dict[str, Array]:
     with np.load(FILE) as arrays:
         return {name: arrays[name].astype(np.float32) for name in arrays}
+
+
+def encoded(sentences: Sequence[str], encoder: Encoder) -> list[bytes]:
+    """For each, what `pooled` gives and then its features as JSON."""
+
+    def work(tokens: Tokens) -> bytes:
+        return pooled(tokens) + orjson.dumps(features_in(tokens, shipped_spans()))
+
+    return encoder.apply(f"sentence {files_digest(FILE, Path(__file__))}", work, sentences)
 
 
 def features_in(tokens: Tokens, weights: Mapping[str, Array]) -> list[str]:
