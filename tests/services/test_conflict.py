@@ -235,7 +235,7 @@ def test_a_ban_is_no_duplicate_of_a_duty(analyse):
 def test_a_repeated_key_is_named_with_its_source(project, write):
     for name in ("a", "b"):
         project.import_(write(f"{name}.csv", f"id,text\n1,{SHORT}"), source=name)
-    assert "a:1 and b:1" in proposals(project)[0].evidence
+    assert "1 (a) and 1 (b)" in proposals(project)[0].evidence
 
 
 PERIODS = {

@@ -274,3 +274,12 @@ def test_a_clear_match_stands_out_in_a_short_document(encoder, project, write):
     project.import_(write("low.csv", table(LOW)), refines="high.csv")
     project.analyze("refine")
     assert proposed(project)["L-5", "refines", "H-3"].score > 0.5
+
+
+def test_a_word_that_every_requirement_has_is_no_evidence(project, write):
+    high = {f"H-{n}": f"The system shall offer page {n}." for n in range(20)}
+    project.import_(write("high.csv", table(high | {"H-20": "The system shall vent smoke."})))
+    project.import_(write("low.csv", table({"L-1": "The system vents smoke."})), refines="high.csv")
+    project.analyze("refine")
+    evidence = proposed(project)["L-1", "refines", "H-20"].evidence
+    assert '"smoke"' in evidence and '"system"' not in evidence

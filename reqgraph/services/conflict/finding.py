@@ -4,10 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import product
 
+
+from reqgraph.kg.keys import told_apart
 from reqgraph.kg.links import FACTS, Link
 from reqgraph.kg.store import Graph, requirements_of, schema_of
 from reqgraph.ontology.batch import Batch, Claim, Node
 from reqgraph.progress import Progress
+from reqgraph.services.cache import Cache
 from reqgraph.services.conflict.clashes import Finding, clash
 from reqgraph.services.conflict.items import Item, closeness, read_items, shortlist
 from reqgraph.services.conflict.likeness import likeness
@@ -41,7 +44,8 @@ def propose(graph: Graph, options: Options, progress: Progress) -> Batch:
     nodes = requirements_of(graph)
     links = graph.links(relations=EXPLAINING, statuses=[*FACTS, "rejected"])
     facts = [link for link in links if link.status in FACTS]
-    items = read_items(nodes, {k.source: k.target for k in facts if k.relation == "isPartOf"})
+    parents = {k.source: k.target for k in facts if k.relation == "isPartOf"}
+    items = read_items(nodes, parents, Cache(options.cache))
     progress(step, 1, 3)
     derived = graph.links(relations=schema.below("derivedFrom"), statuses=[*FACTS, "proposed"])
     conflicts, duplicates = _judge(items, derived)
@@ -53,8 +57,15 @@ def propose(graph: Graph, options: Options, progress: Progress) -> Batch:
     linked |= {frozenset(nodes[at].uri for at in cue[:2]) for cue in mentions(nodes)}
     duplicates = [d for d in duplicates if frozenset((d[0].uri, d[1].uri)) not in linked]
     found = {"conflictsWith": conflicts, "similarTo": list(_spanning(duplicates, facts, nodes))}
+    keys = told_apart(nodes)
     claims = [
-        Claim(one.uri, relation, other.uri, _evidence(one, other, finding), chances[finding.rule])
+        Claim(
+            one.uri,
+            relation,
+            other.uri,
+            _evidence(keys[one.uri], keys[other.uri], finding),
+            chances[finding.rule],
+        )
         for relation, pairs in found.items()
         for one, other, finding in pairs
     ]
@@ -114,10 +125,8 @@ def _spanning(duplicates: list[Found], facts: list[Link], nodes: list[Node]) -> 
     return (found for found in duplicates if join(found[0].uri, found[1].uri))
 
 
-def _evidence(one: Node, other: Node, finding: Finding) -> str:
+def _evidence(ours: str, theirs: str, finding: Finding) -> str:
     """It starts with the rule's name, by which `_chances` knows a decided proposal."""
-    repeated = one.id == other.id and one.source != other.source
-    ours, theirs = (f"{n.source}:" * repeated + n.id for n in (one, other))
     if finding.first == finding.second:
         return f"{finding.rule}: {ours} and {theirs} have the same words"
     return f"{finding.rule}: {ours} has {finding.first}; {theirs} has {finding.second}"

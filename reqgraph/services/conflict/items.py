@@ -10,6 +10,7 @@ import numpy as np
 
 from reqgraph.kg.links import Link
 from reqgraph.ontology.batch import Node, meaning_digest
+from reqgraph.services.cache import Cache
 from reqgraph.services.conflict.demands import Demand, demands
 from reqgraph.services.conflict.lexicon import Terms, terms
 from reqgraph.services.depend.context import CROWD
@@ -35,7 +36,7 @@ class Item(NamedTuple):
     title: Terms
 
 
-def read_items(nodes: Iterable[Node], parents: dict[str, str]) -> list[Item]:
+def read_items(nodes: Iterable[Node], parents: dict[str, str], cache: Cache) -> list[Item]:
     groups = defaultdict(list)
     for node in nodes:
         text = node.text("text")
@@ -43,21 +44,25 @@ def read_items(nodes: Iterable[Node], parents: dict[str, str]) -> list[Item]:
         component = COMPONENT.match(_title(node))
         scope = component[0].casefold() if component else ""
         groups[meaning_digest(text), scope, parents.get(node.uri, "") if bare else ""].append(node)
-    return [_item(group, scope, parent) for (_, scope, parent), group in groups.items()]
+    wordings = [(group[0].text("text"), _title(group[0])) for group in groups.values()]
+    read = cache.each("demands", _read, wordings)
+    return [
+        Item(group, group[0].text("text"), scope, parent, *parts)
+        for ((_, scope, parent), group), parts in zip(groups.items(), read, strict=True)
+    ]
 
 
 def _title(node: Node) -> str:
     return node.text("title") or heading(node.text("text")).strip()
 
 
-def _item(nodes: list[Node], scope: str, parent: str) -> Item:
-    text = nodes[0].text("text")
+def _read(wording: tuple[str, str]) -> tuple[list[Demand], Terms, Terms, Terms]:
+    text, title = wording
     found = demands(text)
     binding = {demand.sentence for demand in found}
     body = text.removeprefix(heading(text))
     remarks = " ".join(sentence for _, sentence in sentences(body) if sentence not in binding)
-    title = terms(_title(nodes[0]))
-    return Item(nodes, text, scope, parent, found, terms(text), terms(remarks), title)
+    return found, terms(text), terms(remarks), terms(title)
 
 
 def _vectors(documents: Sequence[Sequence[str]]) -> Matrix:

@@ -16,6 +16,7 @@ from reqgraph.services.text.vectors import Array, Matrix, Vocabulary, rarity, un
 CENTRED = 0.8  # of the mean vector is taken off: what the whole project is about links nothing
 QUOTED = 4
 DENSE_PAIRS = 500  # at a time, so that their vectors stay in the processor's cache
+COMMON = 0.25  # a word that this share of the texts have, and ten more, is no evidence
 
 
 class Likeness:
@@ -29,6 +30,8 @@ class Likeness:
         self._vocabulary = Vocabulary(documents)
         self.counts = self._vocabulary.counts(documents)
         self.rarity = rarity(self.counts)
+        having = np.bincount(self.counts.indices, minlength=self.counts.shape[1])
+        self._telling = having < 10 + COMMON * len(nodes)
         self.words = unit(self.counts, self.rarity)
         self.notes: list[str] = []
         self._vectors: Array | None = None
@@ -58,6 +61,7 @@ class Likeness:
         """The rarest words that both have, as evidence."""
         ours, theirs = (self.terms.spellings(self.texts[at]) for at in (row, column))
         cells = self.counts.indices[slice(*self.counts.indptr[row : row + 2])]
+        cells = cells[self._telling[cells]]
         terms = (
             self._vocabulary.terms[at]
             for at in cells[np.argsort(-self.rarity[cells], kind="stable")]

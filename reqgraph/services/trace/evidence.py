@@ -9,6 +9,7 @@ from reqgraph.services.text.terms import Terms
 from reqgraph.services.trace.corpus import Unit
 
 SHOWN_PLACES = 3
+SLIGHT = 0.1  # of the first place's weight: less is a word that most code has, such as its prefix
 NAMES = ("class", "method")
 # How each field reads in a sentence, the most telling one first.
 PLACES: dict[Field, str] = {
@@ -52,12 +53,16 @@ class Words:
         """The few entries that hold most of the requirement, each adding words to those before."""
         left = {term: weight for term, weight in weights.items() if term in self.places}
         reasons: list[str] = []
+        least = 0.0
         while left and len(reasons) < SHOWN_PLACES:
             held: dict[int, float] = defaultdict(float)
             for term, weight in left.items():
                 for place in self.places[term]:
                     held[place] += weight
             best = max(held, key=lambda place: (held[place] * self._telling(place), -place))
+            if held[best] < least:
+                break
+            least = least or SLIGHT * held[best]
             words = [
                 f'"{spellings[t]}"' for t in self._terms[best] if left.pop(t, None) is not None
             ]
