@@ -3,11 +3,8 @@
 It never says what a store holds: a Batch from here is compared with the graph like any other.
 """
 
-import os
-import sys
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -16,8 +13,7 @@ import orjson
 
 from reqgraph.errors import ReqgraphError
 from reqgraph.loaders.files import read_bytes
-
-_SEAL = sha256().digest_size
+from reqgraph.sealed import read_sealed, write_sealed
 
 
 class Cache:
@@ -26,12 +22,8 @@ class Cache:
 
     def __init__(self, path: Path | None = None) -> None:
         self._path, self._changed = path, False
-        self._unused: dict[str, Any] = {}
+        self._unused: dict[str, Any] = orjson.loads((path and read_sealed(path)) or b"{}")
         self._used: dict[str, Any] = {}
-        with suppress(OSError):
-            data = memoryview(path.read_bytes() if path else b"")
-            if data and data[:_SEAL] == _seal(data[_SEAL:]):
-                self._unused = orjson.loads(data[_SEAL:])
 
     def get(self, key: str) -> Any:
         """Records come back as lists."""
@@ -44,13 +36,8 @@ class Cache:
 
     def save(self) -> None:
         if self._path and (self._changed or self._unused):
-            with suppress(OSError, orjson.JSONEncodeError):
-                data = packed(self._used)
-                self._path.parent.mkdir(parents=True, exist_ok=True)
-                self._path.unlink(missing_ok=True)
-                with self._path.open("xb") as file:  # the seal tells if it is left half written
-                    file.write(_seal(data))
-                    file.write(data)
+            with suppress(orjson.JSONEncodeError):
+                write_sealed(self._path, packed(self._used))
 
 
 class Caches:
@@ -92,27 +79,3 @@ def content_key(path: Path, *context: str, megabytes: int | None = None) -> str:
         return key_of([sha256(read_bytes(path, megabytes)).hexdigest(), *context])
     except ReqgraphError:
         return ""
-
-
-def _seal(data: bytes | memoryview) -> bytes:
-    seal = sha256(_program())
-    seal.update(data)
-    return seal.digest()
-
-
-@cache
-def _program() -> bytes:
-    """Stands for Python, the version of each installed package, and the readers' code and data."""
-    names = [sys.version]
-    for place in dict.fromkeys(sys.path):  # asking importlib.metadata takes far longer
-        with suppress(OSError):
-            names += sorted(n for n in os.listdir(place) if n.endswith("-info"))  # noqa: PTH208
-    program = sha256(ascii(names).encode())
-    package = Path(__file__).parents[1]
-    paths = [package / "errors.py"]
-    for layer in ("loaders", "ontology"):
-        for folder, _, files in os.walk(package / layer):
-            paths += [Path(folder, name) for name in files if "__pycache__" not in folder]
-    for path in sorted(paths, key=str):
-        program.update(path.read_bytes())
-    return program.digest()

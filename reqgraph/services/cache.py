@@ -1,34 +1,21 @@
-"""Work that is kept between analyses. It may be lost or damaged at any time, and costs only time.
-
-Each name is one file with its latest result, so the folder is as large as the project and no
-larger. A file starts with one digest of reqgraph's code, the work's inputs and the result. That
-tells a stale file from a good one, and so too a damaged one or one that two processes both wrote.
-"""
+"""Work that is kept between analyses. Each name is one sealed file with its latest result."""
 
 import json
-import sys
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from functools import cache
-from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
 from typing import Any, TypeVar, get_type_hints
 
 import numpy as np
 import orjson
-import scipy
-import Stemmer
 
 from reqgraph.ontology.batch import digest
+from reqgraph.sealed import read_sealed, write_sealed
 from reqgraph.services.records import reader, written
 
 Record = TypeVar("Record", bound=tuple[Any, ...])
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-
-SHAPING = (".py", ".toml", ".json", ".npz", ".ttl")  # code, word lists, weights and the ontology
-SEAL = sha256().digest_size
 
 
 class Cache:
@@ -63,34 +50,11 @@ class Cache:
         return [found[mark] for mark in marks]
 
     def _load(self, name: str, key: bytes) -> bytes | None:
-        if self._folder:
-            with suppress(OSError), (self._folder / name).open("rb", buffering=0) as file:
-                seal, content = file.read(SEAL), file.read()
-                return content if seal == _seal(name, key, content) else None
-        return None
+        return read_sealed(self._folder / name, key) if self._folder else None
 
     def _save(self, name: str, key: bytes, content: bytes) -> None:
         if self._folder:
-            with suppress(OSError):
-                self._folder.mkdir(parents=True, exist_ok=True)
-                with (self._folder / name).open("wb") as file:
-                    file.writelines((_seal(name, key, content), content))
-
-
-@cache
-def code_version() -> str:
-    """It changes with any file of reqgraph that can shape a result, and with the libraries."""
-    found = sha256(_json([sys.version, np.__version__, scipy.__version__, Stemmer.version()]))
-    for path in sorted(p for p in Path(__file__).parents[1].rglob("*") if p.suffix in SHAPING):
-        found.update(path.read_bytes())
-    return found.hexdigest()
-
-
-def _seal(name: str, key: bytes, content: bytes) -> bytes:
-    found = sha256(f"{code_version()} {name} {len(key)} ".encode())
-    found.update(key)
-    found.update(content)
-    return found.digest()
+            write_sealed(self._folder / name, content, key)
 
 
 def _json(value: object) -> bytes:

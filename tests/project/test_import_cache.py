@@ -11,8 +11,8 @@ from conftest import REQUIREMENTS
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reqgraph import Project, ReqgraphError
-from reqgraph.loaders import cache, table
+from reqgraph import Project, ReqgraphError, sealed
+from reqgraph.loaders import table
 from reqgraph.loaders.code import load_code, workers
 
 SAMPLES = Path(__file__).parents[1] / "loaders" / "code_samples"
@@ -169,7 +169,7 @@ def test_only_what_changed_is_parsed(bank, parsed, write, tmp_path):
 def test_another_release_parses_everything(bank, parsed, monkeypatch, tmp_path):
     (tmp_path / "site" / "tree_sitter-99.dist-info").mkdir(parents=True)
     monkeypatch.syspath_prepend(tmp_path / "site")
-    monkeypatch.setattr(cache, "_program", cache._program.__wrapped__)
+    monkeypatch.setattr(sealed, "program", sealed.program.__wrapped__)
     bank.import_(tmp_path / "reqs.csv", tmp_path / "src")
     assert len(parsed) == 4
 

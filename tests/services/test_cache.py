@@ -15,9 +15,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from reqgraph import Project
+from reqgraph import Project, sealed
 from reqgraph.demo import SOURCES
-from reqgraph.services import cache
 from reqgraph.services.cache import Cache
 from reqgraph.services.ranking import pairs
 from reqgraph.services.reviews import needs, reading
@@ -141,7 +140,7 @@ def test_only_new_items_are_worked_on_and_old_ones_are_dropped(tmp_path, monkeyp
     assert type(found[1][0]) is Range
     assert new("a", "b")[1] == "b"
     assert new("a", "b", setting=2)[1] == "ab"
-    monkeypatch.setattr(cache, "code_version", lambda: "the next release")
+    monkeypatch.setattr(sealed, "program", lambda: "the next release")
     assert new("a", "b", setting=2)[1] == "ab"
 
 

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import product
 
-
 from reqgraph.kg.keys import told_apart
 from reqgraph.kg.links import FACTS, Link
 from reqgraph.kg.store import Graph, requirements_of, schema_of
