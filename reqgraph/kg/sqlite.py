@@ -1,24 +1,21 @@
 """The embedded store: one SQLite file in the project folder."""
 
-import os
 import sqlite3
-from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any
 
 import orjson
 
 from reqgraph.errors import NotFoundError, StoreError
+from reqgraph.kg import sqlite_file
 from reqgraph.kg.links import Link, Status
-from reqgraph.kg.store import Graph, Names, Remembering, T, Transaction
+from reqgraph.kg.store import Graph, Names, Remembering, T, Transaction, schema_of
 from reqgraph.ontology.batch import Node
 
 FILE_NAME = "graph.sqlite"
 FORMAT = 1
-WAIT_SECONDS = 120
 TABLES = f"""
-PRAGMA journal_mode = WAL;
 CREATE TABLE nodes (
     uri TEXT PRIMARY KEY, kind TEXT, id TEXT, source TEXT, part TEXT, digest TEXT,
     retired INTEGER, properties TEXT
@@ -45,6 +42,7 @@ AMONG = "IN (SELECT value FROM json_each(?))"
 class SqliteStore:
     def __init__(self, folder: Path) -> None:
         self.path = folder / FILE_NAME
+        self._understood = False
 
     def exists(self) -> bool:
         return self.path.exists()
@@ -55,45 +53,37 @@ class SqliteStore:
                 f"There is no project in {self.path.parent}. "
                 "Start one with `reqgraph import FILE`, or name another with --project."
             )
-        with self._begin("DEFERRED") as transaction:
-            return work(transaction)
+        return sqlite_file.read(self.path, lambda db: work(self._checked(db)))
 
     survey = read
 
     def write(self, work: Callable[[Transaction], T]) -> T:
-        with self._begin("IMMEDIATE") as transaction:
-            result = work(transaction)
+        def commit(db: sqlite3.Connection) -> T:
+            result = work(transaction := self._checked(db))
             transaction.commit()
             return result
 
-    @contextmanager
-    def _begin(self, mode: str) -> Iterator["_Transaction"]:
-        try:
-            if not self.path.exists():
-                self._create()
-            with closing(sqlite3.connect(self.path, WAIT_SECONDS, isolation_level=None)) as db:
-                db.executescript(
-                    f"PRAGMA synchronous = FULL; PRAGMA cache_size = -64000; BEGIN {mode}"
+        if not self.exists():
+            sqlite_file.create(self.path, TABLES)
+        return sqlite_file.write(self.path, commit)
+
+    def _checked(self, db: sqlite3.Connection) -> "_Transaction":
+        """A later release may add classes and relations, and keep the format."""
+        (found,) = db.execute("PRAGMA user_version").fetchone()
+        if found != FORMAT:
+            fix = "Upgrade reqgraph." if found > FORMAT else "It is no reqgraph project."
+            raise StoreError(f"{self.path} has format {found}, not {FORMAT}. {fix}")
+        transaction = _Transaction(db)
+        if not self._understood:
+            schema = schema_of(transaction)
+            unknown = _distinct(db, "nodes", "kind") - schema.classes.keys()
+            if unknown := unknown | _distinct(db, "links", "relation") - schema.relations.keys():
+                raise StoreError(
+                    f"{self.path} uses {min(unknown)}, which this release does not know. "
+                    "Upgrade reqgraph."
                 )
-                (found,) = db.execute("PRAGMA user_version").fetchone()
-                if found != FORMAT:
-                    fix = "Upgrade reqgraph." if found > FORMAT else "It is no reqgraph project."
-                    raise StoreError(f"{self.path} has format {found}, not {FORMAT}. {fix}")
-                yield _Transaction(db)
-        except sqlite3.DatabaseError as error:
-            raise StoreError(f"{self.path}: {error}. Nothing was changed.") from error
-
-    def _create(self) -> None:
-        """The file appears whole, so nobody opens a half-made one."""
-        from filelock import FileLock
-
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(self.path.with_suffix(".lock")):
-            if not self.path.exists():
-                draft = self.path.with_suffix(f".{os.urandom(4).hex()}")
-                with closing(sqlite3.connect(draft)) as db:
-                    db.executescript(TABLES)
-                draft.rename(self.path)
+            self._understood = True
+        return transaction
 
 
 class _Transaction(Remembering):
@@ -118,8 +108,7 @@ class _Transaction(Remembering):
             {"retired = ?": retired},
         )
         return [
-            Node._make((*row[:6], bool(row[6]), {} if brief else orjson.loads(row[7])))
-            for row in rows
+            Node._make((*row[:6], bool(row[6]), {} if brief else _parsed(row[7]))) for row in rows
         ]
 
     def links(
@@ -151,7 +140,7 @@ class _Transaction(Remembering):
             )
         }
         return [
-            Link._make((*row[:5], bool(row[5]), bool(row[6]), orjson.loads(row[7]), *row[8:]))
+            Link._make((*row[:5], bool(row[5]), bool(row[6]), _parsed(row[7]), *row[8:]))
             for row in sorted(rows.values())
         ]
 
@@ -215,3 +204,21 @@ class _Transaction(Remembering):
 
 def _json(value: object) -> str:
     return orjson.dumps(value).decode()
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError as error:  # SQLite has no checksums
+        raise sqlite3.DatabaseError from error
+
+
+def _distinct(db: sqlite3.Connection, table: str, column: str) -> set[str]:
+    """One step in the column's index for each value, where DISTINCT may read all of it."""
+    first = f"SELECT min({column}) FROM {table}"
+    query = (
+        f"WITH found (value) AS ({first} UNION ALL "
+        f"SELECT ({first} WHERE {column} > value) FROM found WHERE value NOT NULL) "
+        "SELECT value FROM found WHERE value NOT NULL"
+    )
+    return {str(value) for (value,) in db.execute(query)}

@@ -9,7 +9,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
-from reqgraph.errors import NotFoundError, ReqgraphError, StoreError, suggest
+from reqgraph.errors import NotFoundError, ReqgraphError, suggest
+from reqgraph.kg.sqlite_file import explained
 
 Role = Literal["viewer", "reviewer", "admin"]
 ROLES: tuple[Role, ...] = get_args(Role)
@@ -106,15 +107,13 @@ class Accounts:
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
-        if not self._path.exists():
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            self._path.touch(0o600)
-        try:
+        with explained(self._path, OSError):
+            if not self._path.exists():
+                self._path.parent.mkdir(parents=True, exist_ok=True)
+                self._path.touch(0o600)
             with closing(sqlite3.connect(self._path)) as db, db:
                 db.executescript(TABLES)
                 yield db
-        except sqlite3.DatabaseError as error:
-            raise StoreError(f"{self._path}: {error}.") from error
 
 
 def _checked(role: Role) -> Role:

@@ -1,6 +1,7 @@
 """Files that reqgraph writes for its users."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import orjson
@@ -13,10 +14,16 @@ def write_whole(path: Path, content: bytes) -> None:
     """The file appears complete or stays as it was."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        draft.write_bytes(content)
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(
+                file.fileno()
+            )  # or a power cut could leave an empty file in the old one's place
         draft.replace(path)
     except OSError as error:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
         raise ReqgraphError(f"{path} cannot be written: {error.strerror}.") from error
 
 

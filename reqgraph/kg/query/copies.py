@@ -75,7 +75,9 @@ class Copies:
                 folder.unlink(missing_ok=True)
             folder.mkdir(parents=True, exist_ok=True)
         # Queries begin in turn, so a copy that is found unread stays so until this lock goes.
-        with FileLock(self.folder.with_suffix(".lock")).acquire(poll_interval=0.002):
+        if (lock := self.folder.with_suffix(".lock")).is_dir():
+            _remove(lock)
+        with FileLock(lock).acquire(poll_interval=0.002):
             stamp = self._refresh(None if anew else self._intact())
             copy = self.folder / stamp.name
             mark = copy.with_suffix(f".{os.urandom(8).hex()}")

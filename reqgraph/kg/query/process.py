@@ -1,5 +1,6 @@
 """A worker process, as its parent sees it."""
 
+import os
 import pickle
 import subprocess
 import sys
@@ -17,7 +18,10 @@ class Worker:
 
     def __init__(self, folder: Path, server: Server | None, language: Language) -> None:
         self.language, self._spent = language, False
-        self._setup = pickle.dumps((folder.resolve(), server, language))
+        cache = folder.resolve() / "cache"
+        self._scratch = None if _writable(cache / language) else tempfile.TemporaryDirectory()
+        cache = Path(self._scratch.name) if self._scratch else cache
+        self._setup = pickle.dumps((folder.resolve(), cache, server, language))
         self._log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "reqgraph.kg.query.worker"],
@@ -57,6 +61,8 @@ class Worker:
         with suppress(OSError):  # a request may be stuck in the pipe
             self._process.__exit__(None, None, None)
         self._log.close()
+        if self._scratch:
+            self._scratch.cleanup()
 
     def _why_it_stopped(self, request: Request) -> ReqgraphError:
         self._log.seek(0)
@@ -67,3 +73,10 @@ class Worker:
             f"The query engine stopped; the query may nest too deeply or need over {MEMORY_GB} GB. "
             + said.strip().rpartition("\n")[2][:300]
         )
+
+
+def _writable(copies: Path) -> bool:
+    """Whether an engine's folder of copies can be made or changed, with its lock beside it."""
+    nearest = next(folder for folder in copies.parents if folder.is_dir())
+    places = (nearest, copies, copies.with_suffix(".lock"))
+    return all(os.access(place, os.W_OK) for place in places if place.exists())

@@ -28,9 +28,11 @@ SERVER_GRACE = 3  # seconds; Neo4j stops a query itself, but looks only every tw
 
 
 class OnCopy:
-    def __init__(self, folder: Path, server: Server | None, language: Language) -> None:
+    def __init__(
+        self, folder: Path, cache: Path, server: Server | None, language: Language
+    ) -> None:
         engine = import_module(f"reqgraph.kg.query.{language}")
-        self.copies = Copies(open_store(folder, server), engine, folder / "cache" / language)
+        self.copies = Copies(open_store(folder, server), engine, cache / language)
         self.mirror: Mirror | None = None
         self.spent = False
 
@@ -108,9 +110,9 @@ def main() -> None:
     os.dup2(2, 1)  # what an engine prints must not end up in a reply
     inbox: SimpleQueue[Any] = SimpleQueue()
     threading.Thread(target=_listen, args=[inbox], daemon=True).start()
-    folder, server, language = inbox.get()
+    folder, cache, server, language = inbox.get()
     remote = server and language == "cypher"
-    source = OnServer(server) if remote else OnCopy(folder, server, language)
+    source = OnServer(server) if remote else OnCopy(folder, cache, server, language)
     while True:
         reply: Answer | ReqgraphError
         request, settle = inbox.get()
@@ -119,7 +121,7 @@ def main() -> None:
         except ReqgraphError as error:
             reply = type(error)(str(error))
         except OSError as error:
-            reply = ReqgraphError(str(error))
+            reply = ReqgraphError(f"The copy for queries in {cache} cannot be made: {error}")
         pickle.dump((reply, source.spent), out)
         out.flush()
         del reply
