@@ -10,7 +10,7 @@ BLOCKS = {"address", "blockquote", "caption", "dd", "div", "dl", "dt", "hr", "li
 BLOCKS |= {"h1", "h2", "h3", "h4", "h5", "h6"}
 SPACES = re.compile(r"[ \t\r\n]+")
 EXPONENT = re.compile(r"[-+−]?\d+")
-STRUCK = re.compile(r"text-decoration[^;]*line-through")
+STRUCK = re.compile(r"text-decoration[^;]{0,200}line-through")
 # XML cannot hold these two characters, so they are free to mark a block's edge and a kept space.
 EDGE, KEPT = "\0", "\1"
 

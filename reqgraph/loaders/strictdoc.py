@@ -22,9 +22,13 @@ RESERVED = {"id": "UID", "text": "STATEMENT", "title": "TITLE"}
 class Element:
     where: str
     tag: str
-    fields: dict[str, str] = field(default_factory=dict)
+    values: dict[str, list[str]] = field(default_factory=dict)
     relations: list[dict[str, str]] = field(default_factory=list)
     children: list["Element"] = field(default_factory=list)
+
+    @property
+    def fields(self) -> dict[str, str]:
+        return {name: "\n\n".join(values) for name, values in self.values.items()}
 
 
 def strictdoc_files(folder: Path) -> list[Path]:
@@ -102,8 +106,7 @@ class _Project:
             self._add(file, child, part, under, depth + 1)
 
     def _item(self, element: Element, part: str, under: Node | None) -> Node | None:
-        names = list(element.fields)
-        columns = dict(element.fields)
+        names = list(columns := element.fields)
         fields = {f: columns.pop(names[at]) for f, at in assign(names, _reserved(names)).items()}
         mid = columns.get("MID", "")
         fields["id"] = fields.get("id") or columns.pop("MID", "")
@@ -177,7 +180,7 @@ def _parse(name: str, text: str) -> Element:
             if indent and element.relations:
                 element.relations[-1][key] = value
             elif value and key not in ("PREFIX", "REQ_PREFIX"):
-                element.fields[key] = f"{element.fields.get(key, '')}\n\n{value}".lstrip("\n")
+                element.values.setdefault(key, []).append(value)
     if len(unclosed) > 1:
         raise ReqgraphError(f"{unclosed[-1].where}: this {unclosed[-1].tag} is never closed.")
     return unclosed[0]

@@ -12,7 +12,7 @@ from reqgraph.ontology.batch import Node
 from reqgraph.ontology.ratings import rating_word, spellings
 
 AMOUNT = re.compile(
-    r"[~≈]?\s*[$€£₹]?\s*(?:(?P<grouped>[1-9]\d{0,2}(?:[,'\s]\d{3})+(?:\.\d+)?)"
+    r"[~≈]?\s*+[$€£₹]?\s*+(?:(?P<grouped>[1-9]\d{0,2}(?:[,'\s]\d{3}){1,4}(?:\.\d+)?)"
     r"|(?P<plain>\d{1,15}(?:[.,]\d+)?|[.,]\d+))\s*(?P<unit>[^\W\d]*|[%$€£₹])"
 )
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
@@ -100,13 +101,13 @@ def _dataset(request: Request) -> dict[str, Any]:
 
 def _bind(text: str, parameters: Mapping[str, Any]) -> str:
     """Oxigraph substitutes only selected variables, so each `$name` is written as a literal."""
-    unused = set(parameters)
+    unused, uses = set(parameters), Counter(re.findall(r"[$?](\w+)", text) if "?" in text else ())
 
     def replace(token: re.Match[str]) -> str:
         name = token["name"]
         if name not in parameters:
             # `$x` is also a way to write `?x`, but not a lone one among the other kind.
-            if name and "?" in text and len(re.findall(rf"[$?]{name}\b", text)) == 1:
+            if uses[name] == 1:
                 raise ReqgraphError(f"The query needs a parameter: --param {name}=VALUE")
             return token[0]
         if not isinstance(parameters[name], str | int | float):

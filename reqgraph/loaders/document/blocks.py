@@ -3,12 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from reqgraph.errors import ReqgraphError
 from reqgraph.loaders.document import wording
 from reqgraph.loaders.files import FIELD_CHARACTERS, NESTING
+from reqgraph.loaders.table.sheets import check_cells
 
 # Headings known only by their look rank below the nine levels that formats can state.
 STATED_LEVELS = 9
@@ -57,6 +59,7 @@ def _parts(block: Block) -> Iterator[Block]:
         return
     lines = [line.strip() for line in block.text.splitlines() if line.strip()]
     if block.rows:
+        check_cells(f"{block.where}: the table", max(map(len, block.rows)), block.rows)
         yield block
     groups = [lines[:1]] if lines else []
     for above, line in pairwise(lines):
@@ -81,6 +84,7 @@ def _is_short_field(line: str) -> bool:
     return field in ("priority", "state", "kept", "link") and bool(value)
 
 
+@lru_cache(maxsize=1)  # a paragraph's first line is asked about again for each later one
 def _is_plain_statement(line: str) -> bool:
     return wording.binds(line) and not wording.opens_block(line)
 

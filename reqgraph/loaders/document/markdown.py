@@ -109,12 +109,13 @@ def _blocks(path: Path, tokens: list[Token]) -> Iterator[Block]:
 
 def _text(inline: Token) -> str:
     pieces, struck = [""], 0
+    closed = {name for slash, name in _STRUCK.findall(inline.content) if slash}
     for token, after in pairwise([*(inline.children or ()), inline]):
         struck += token.nesting if token.tag == "s" else 0
         html = token.type == "html_inline"
         if token.type.endswith("break") or (html and _BREAK.match(token.content)):
             pieces.append("\n")
-        elif html and (tag := _STRUCK.match(token.content)) and f"</{tag[2]}>" in inline.content:
+        elif html and (tag := _STRUCK.match(token.content)) and tag[2] in closed:
             struck += -1 if tag[1] else 1
         # Without their signs, 2*3*4 and 2<sup>34</sup> would both read as 234.
         elif not struck and pieces[-1][-1:].isdigit() and after.content[:1].isdigit():
@@ -134,9 +135,9 @@ def _is_wholly(inline: Token, kind: str) -> bool:
 def _html(where: str, markup: str) -> Iterator[Block]:
     root = etree.HTML(f"<body>{markup}")
     etree.strip_elements(root, "script", "style", "title", etree.Comment, with_tail=False)
-    for element in root.iter("br", "p", "li", "div"):
-        element.tail = f"\n{element.tail or ''}"
-    while (table := root.find(".//table")) is not None:
+    for element in list(root.iter("br", "p", "li", "div")):
+        etree.SubElement(element, "end").text = "\n"  # a tail with a control code cannot be set
+    for table in root.xpath("//table[not(ancestor::table)]"):
         lines = (*table.findall("*/tr"), *table.findall("tr"))
         yield Block(where, rows=tuple(tuple(map(_inner, row)) for row in lines))
         table.tag, table[:] = "div", []

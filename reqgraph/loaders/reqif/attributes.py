@@ -106,6 +106,9 @@ def _class_of(type_: Definition, items: Items) -> str:
 def _wordiest(
     objects: Sequence[SpecObject], attributes: list[Definition], least: int
 ) -> Definition | None:
-    words = {a: [len(o.values[a].split()) for o in objects if a in o.values] for a in attributes}
+    words = defaultdict(list)
+    for found in objects:
+        for attribute, text in found.values.items():
+            words[attribute].append(len(text.split()))
     fitting = [attribute for attribute in attributes if fmean(words[attribute]) >= least]
     return max(fitting, key=lambda attribute: sum(words[attribute]), default=None)

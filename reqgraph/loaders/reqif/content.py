@@ -133,7 +133,7 @@ class ReqifFile:
         return ", ".join(self._labels.get(choice, choice) for choice in value)
 
     def _values(self, attributes: Sequence[Any]) -> dict[Definition, str]:
-        values: dict[Definition, str] = {}
+        values: dict[Definition, list[str]] = {}
         for attribute in attributes:
             reference = attribute.definition_ref or ""
             definition = self._definitions.get(reference) or Definition(
@@ -141,10 +141,9 @@ class ReqifFile:
             )
             text = self._shown(attribute.value)
             text = text if definition.role else text.strip()
-            if (earlier := values.get(definition)) and earlier != text:
-                text = f"{earlier}\n{text}".strip()
-            values[definition] = text
-        return values
+            if (earlier := values.setdefault(definition, [])) != [text] and text:
+                earlier.append(text)
+        return {definition: "\n".join(texts) for definition, texts in values.items()}
 
     def _add_object(self, where: str, parsed: Any) -> None:
         kind = self._type(parsed.spec_object_type)

@@ -13,7 +13,7 @@ from reqgraph.loaders.table.links import add_links
 from reqgraph.loaders.table.requirements import add_requirements
 from reqgraph.loaders.table.reviews import add_reviews
 from reqgraph.loaders.table.risks import add_risks, is_register, register_header
-from reqgraph.loaders.table.sheets import Row, Sheet, read_sheets
+from reqgraph.loaders.table.sheets import Row, Sheet, check_cells, read_sheets
 from reqgraph.ontology.batch import Node
 
 
@@ -160,6 +160,7 @@ def _body(items: Items, place: str, header: Header, rows: list[Row]) -> list[Row
     """The rows under the header, each as wide as it."""
     headings = header.row.cells
     names = [(at, ALIASES[header.kind].get(field, ())) for field, at in header.fields.items()]
+    check_cells(place, len(headings), [row.cells for row in rows])
     body: list[Row] = []
     for number, cells in rows:
         if any(cells[len(headings) :]):
@@ -180,5 +181,5 @@ def _body(items: Items, place: str, header: Header, rows: list[Row]) -> list[Row
 
 def _is_total(cells: list[str]) -> bool:
     """The word Total first, and then only numbers."""
-    first, *rest = filter(None, cells)
+    first, *rest = [*filter(None, cells)] or [""]
     return bool(PATTERNS["total"].fullmatch(first)) and not any(map(str.isalpha, "".join(rest)))

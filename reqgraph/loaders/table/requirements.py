@@ -81,7 +81,8 @@ def add_requirements(
         _join_story(values, others, header)
         if filled := [at for at in levels if cells[at]]:
             values["title"] = cells[filled[-1]]
-            others |= {f"Title {levels.index(at) + 1}": cells[at] for at in filled[:-1]}
+            upper = [(n, at) for n, at in enumerate(levels, 1) if cells[at]][:-1]
+            others |= {f"Title {n}": cells[at] for n, at in upper}
         names = {}
         for at, link in linking.items():
             if cell := cells[at]:

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -15,13 +15,16 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from reqgraph.errors import ReqgraphError
 from reqgraph.loaders.files import FIELD_CHARACTERS, decode, open_zip, read_bytes, starts_with
-from reqgraph.loaders.table.records import is_pull_request, json_rows
+from reqgraph.loaders.table.records import COLUMNS, is_pull_request, json_rows
 
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 JSON = re.compile(r'\s*(\[\s*[\[\]{]|\{\s*["}])')
 GUARD = re.compile(r"^'(?='*\s*[=+@-])")  # of an export: it keeps a spreadsheet from running a cell
 MATRIX = re.compile(r"Trace matrix( \d+)?")  # of an export: vast, and it repeats the sheet Links
 HEADER_ROWS = 30  # how far down a header may stand
+CELLS = 100_000_000  # as in calamine
+SPARSE = 100  # how many times its own cells a large table may have once its rows are filled up
+SURROGATE = re.compile("[\ud800-\udfff]")  # JSON can spell half an emoji
 
 
 class Row(NamedTuple):
@@ -73,6 +76,17 @@ def read_sheets(path: Path, header_score: Callable[[list[str]], int]) -> list[Sh
     return [Sheet("", rows, "" if certain else encoding)]
 
 
+def check_cells(place: str, width: int, rows: Sequence[Sized], sparse: int = SPARSE) -> None:
+    """Rows are filled up to one width, so a small file can stand for a vast table."""
+    if (cells := width * len(rows)) > CELLS:
+        raise ReqgraphError(f"{place} has more cells than the limit of {CELLS:,}. Split it.")
+    if cells > CELLS // 100 and cells > sparse * sum(map(len, rows)):
+        raise ReqgraphError(
+            f"{place} is {width:,} columns wide, but its rows have under 1 in {sparse:,} of those "
+            "cells. Delete the columns that it does not use."
+        )
+
+
 def _tab_rows(path: Path, text: str) -> list[Row]:
     """Spreadsheets quote cells in TSV. People and databases do not: there a quote is only text."""
     plain = list(_records(path, text, "\t", quoted=False))
@@ -120,16 +134,21 @@ def _records(path: Path, text: str, separator: str, *, quoted: bool = True) -> I
 def _json_sheet(path: Path, text: str) -> Sheet:
     """Records are numbered from 1, under a header that has the names of their fields."""
     records = dict(enumerate(json_rows(path, text), 1))
-    pulls = [number for number, record in records.items() if is_pull_request(record)]
-    for number in pulls:
+    skipped = [
+        (number, "it is a pull request" if pull else "it is empty")
+        for number, record in records.items()
+        if (pull := is_pull_request(record)) or not any(map(_clean, record.values()))
+    ]
+    for number, _ in skipped:
         del records[number]
     names = list(dict.fromkeys(name for record in records.values() for name in record))
+    check_cells(str(path), len(names), list(records.values()), COLUMNS)
     rows = [
         Row(n, [_clean(record.get(name, "")) for name in names]) for n, record in records.items()
     ]
     fields = {"id": "number"} if {"number", "title"} <= set(names) else {}  # as on GitHub
-    skipped = [(number, "it is a pull request") for number in pulls]
-    return Sheet("", [Row(0, names), *rows] if names else [], "", fields, skipped)
+    header = Row(0, [SURROGATE.sub("\ufffd", name) for name in names])
+    return Sheet("", [header, *rows] if names else [], "", fields, skipped)
 
 
 def _workbook(path: Path) -> list[Sheet]:
@@ -143,6 +162,11 @@ def _workbook(path: Path) -> list[Sheet]:
             if not (MATRIX.fullmatch(name) and "Links" in book.sheet_names)
         }
     except CalamineError as error:
+        if "Cell limit" in str(error):
+            raise ReqgraphError(
+                f"{path} has a sheet with more cells than the limit of {CELLS:,}, counted up to "
+                "the last row and column in use. Split it, or clear a stray cell."
+            ) from error
         raise ReqgraphError(f"{path} is damaged, locked or no workbook: {error}.") from error
     return [
         Sheet(
@@ -150,7 +174,8 @@ def _workbook(path: Path) -> list[Sheet]:
             [
                 Row(number, cells)
                 for number, values in enumerate(grid, 1)
-                if any(cells := [_clean(_shown(value)) for value in values])
+                if values.count("") < len(values)
+                and any(cells := ["" if value == "" else _clean(_shown(value)) for value in values])
             ],
         )
         for name, grid in grids.items()
@@ -165,4 +190,5 @@ def _shown(value: object) -> str:
 def _clean(cell: str) -> str:
     if not cell.isascii():
         cell = re.sub("[\ufeff\u200b]", "", unicodedata.normalize("NFC", cell))
+        cell = SURROGATE.sub("\ufffd", cell)
     return cell.replace("\r\n", "\n").strip()

@@ -12,9 +12,10 @@ HTML = re.compile(r"(?i)</(div|p|span|li|[abiu]|td|h\d)>|<br ?/?>|<img |&(amp|lt
 
 def tidy(header: Header, rows: Sequence[Row], levels: Collection[int]) -> None:
     headings = header.row.cells
-    for at in header.fields.values():  # of columns with one heading, the first filled one counts
+    # Of columns with one heading, the first filled one counts.
+    for at in [at for at in header.fields.values() if at not in levels]:
         for other, heading in enumerate(headings):
-            if other != at and heading == headings[at] and at not in levels:
+            if other != at and heading == headings[at]:
                 for _, cells in rows:
                     if not cells[at]:
                         cells[at], cells[other] = cells[other], ""
