@@ -6,7 +6,7 @@ from typing import NamedTuple
 from neo4j import ManagedTransaction
 
 from reqgraph.kg.property_graph import ROOT, TERM_PREFIX, of_schema
-from reqgraph.ontology.schema import Schema, read_schema
+from reqgraph.ontology.schema import RG, Schema, read_schema
 
 FORMAT = 1
 
@@ -46,6 +46,13 @@ def lock(transaction: ManagedTransaction) -> Root:
     root = read_root(transaction)
     assert root
     return root
+
+
+def unknown_terms(transaction: ManagedTransaction) -> set[str]:
+    """The core's classes and relations that the last writer had and this release lacks."""
+    query = "MATCH (n:OntologyClass|OntologyRelation) WHERE n.iri STARTS WITH $core RETURN n.name"
+    found, schema = {str(name) for (name,) in transaction.run(query, core=RG)}, read_schema()
+    return found - schema.classes.keys() - schema.relations.keys()
 
 
 def create_indexes(transaction: ManagedTransaction) -> None:

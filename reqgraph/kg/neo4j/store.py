@@ -7,7 +7,7 @@ from neo4j.exceptions import ClientError
 
 from reqgraph.errors import NotFoundError, StoreError
 from reqgraph.kg.neo4j.connection import Connection
-from reqgraph.kg.neo4j.layout import FORMAT, create_indexes, lock, read_root
+from reqgraph.kg.neo4j.layout import FORMAT, create_indexes, lock, read_root, unknown_terms
 from reqgraph.kg.neo4j.reading import Conflict, Reader
 from reqgraph.kg.neo4j.writing import Writer
 from reqgraph.kg.store import Graph, T, Transaction
@@ -25,6 +25,7 @@ class Neo4jStore:
 
     def __init__(self, server: Server) -> None:
         self.connection = Connection(server)
+        self._understood = False
 
     def exists(self) -> bool:
         with self.connection.session() as session:
@@ -45,7 +46,7 @@ class Neo4jStore:
                     f"There is no project in {self.connection.server}. Start one with "
                     "`reqgraph import FILE`, or bring one with `reqgraph copy --to neo4j`."
                 )
-            self._check_format(root.format)
+            self._check_format(transaction, root.format)
             return work(Reader(self.connection, transaction, root, lenient))
 
         for _ in range(UNLOCKED_TRIES):
@@ -59,7 +60,7 @@ class Neo4jStore:
     def write(self, work: Callable[[Transaction], T]) -> T:
         def attempt(transaction: ManagedTransaction) -> T:
             root = lock(transaction)
-            self._check_format(root.format)
+            self._check_format(transaction, root.format)
             writer = Writer(self.connection, transaction, root)
             result = work(writer)
             if not writer.finish():
@@ -86,8 +87,14 @@ class Neo4jStore:
                 raise
         session.run("CALL db.awaitIndexes()").consume()
 
-    def _check_format(self, found: int) -> None:
+    def _check_format(self, transaction: ManagedTransaction, found: int) -> None:
         if found != FORMAT:
             raise StoreError(
                 f"{self.connection.server} has format {found}, not {FORMAT}. Upgrade reqgraph."
             )
+        if not self._understood and (unknown := unknown_terms(transaction)):
+            raise StoreError(
+                f"{self.connection.server} uses {min(unknown)}, which this release does not know. "
+                "Upgrade reqgraph."
+            )
+        self._understood = True
