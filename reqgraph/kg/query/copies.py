@@ -14,6 +14,7 @@ from typing import NamedTuple, Protocol
 import orjson
 from filelock import FileLock, Timeout
 
+from reqgraph.errors import ReqgraphError
 from reqgraph.kg.links import Link
 from reqgraph.kg.query import Answer, Request
 from reqgraph.kg.store import Graph, Store, extensions_of, schema_of
@@ -115,10 +116,13 @@ class Copies:
         self.built |= old is None
         try:
             self.engine.load(copy, update.schema, update.stale or (), update.nodes, update.links)
-        except Exception:
-            if old is None:
-                raise
-            return self._refresh(None)  # engines have many ways to report a damaged file
+        except ReqgraphError:
+            raise
+        except Exception as error:
+            if old:
+                return self._refresh(None)  # engines have many ways to report a damaged file
+            _remove(copy)  # or on a full disk it would keep the room that a decision needs
+            raise OSError(str(error)[:300]) from error
         done = Stamp(copy.name, self._fingerprint(copy), update.ontology, update.revision)
         self.stamp.write_bytes(orjson.dumps(list(done)))
         return done

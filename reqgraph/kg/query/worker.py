@@ -121,7 +121,9 @@ def main() -> None:
         except ReqgraphError as error:
             reply = type(error)(str(error))
         except OSError as error:
-            reply = ReqgraphError(f"The copy for queries in {cache} cannot be made: {error}")
+            reply = ReqgraphError(
+                f"No copy for queries can be made in {cache}. Is its disk full? {error}"
+            )
         pickle.dump((reply, source.spent), out)
         out.flush()
         del reply
