@@ -137,7 +137,7 @@ def _html(where: str, markup: str) -> Iterator[Block]:
     etree.strip_elements(root, "script", "style", "title", etree.Comment, with_tail=False)
     for element in list(root.iter("br", "p", "li", "div")):
         etree.SubElement(element, "end").text = "\n"  # a tail with a control code cannot be set
-    for table in root.xpath("//table[not(ancestor::table)]"):
+    for table in [t for t in root.iter("table") if next(t.iterancestors("table"), None) is None]:
         lines = (*table.findall("*/tr"), *table.findall("tr"))
         yield Block(where, rows=tuple(tuple(map(_inner, row)) for row in lines))
         table.tag, table[:] = "div", []

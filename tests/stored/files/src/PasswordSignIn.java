@@ -1,0 +1,1 @@
+class PasswordSignIn { void checkPassword() {} }

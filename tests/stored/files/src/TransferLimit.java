@@ -1,0 +1,1 @@
+class TransferLimit { PasswordSignIn signIn; void limitTransfers() {} }
