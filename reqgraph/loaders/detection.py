@@ -24,8 +24,8 @@ FORMATS = {
 SUFFIXES = {suffix: name for name, (listed, _, _) in FORMATS.items() for suffix in listed.split()}
 PLAIN = ("", ".txt", ".text", ".tab", ".dat")
 SIGNS = {
-    "reqif": r"(?s)<.*?<?(\w+:)?REQ-IF[\s>]",
-    "rdf": r'(?ims)<.*?<?\w+:RDF\s|<.*?<Ontology\s|[\[{].*?"@(context|graph|id)"\s*:'
+    "reqif": r"(?s)<.*?REQ-IF[\s>]",
+    "rdf": r'(?ims)<.*?\w:RDF\s|<.*?<Ontology\s|[\[{].*?"@(context|graph|id)"\s*:'
     r"|(\s*#[^\n]*\n)*+\s*(@?(prefix\s+[\w.-]*:|base)\s*<|<\w+:[^>\s]+>\s+<)",
     "html": r"(?i)<(!doctype html|html)",
     "json": r'\[\s*[\[\]{]|\{\s*["}]',

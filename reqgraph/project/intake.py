@@ -1,6 +1,7 @@
 """One import from start to end: a backup or sources, for real or as a dry run."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple, cast
@@ -54,8 +55,8 @@ def take_in(
             raise _Rehearsal(report)
         return report
 
-    with TemporaryDirectory() as scratch:
-        target = open_store(Path(scratch), None) if dry_run and not exists else store
+    with TemporaryDirectory() if dry_run and not exists else nullcontext() as scratch:
+        target = open_store(Path(scratch), None) if scratch else store
         try:
             report = target.write(lambda transaction: work(Editor(transaction)))
         except _Rehearsal as rehearsal:
