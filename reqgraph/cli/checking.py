@@ -10,7 +10,7 @@ from reqgraph.cli.app import Json, app, open_project
 from reqgraph.cli.output import count, print_json, say
 
 if TYPE_CHECKING:
-    from reqgraph.project.checking import Checked
+    from reqgraph.project.answers.checking import Checked
 
 SHOWN = 20  # lines of one kind
 COLOURS = {"error": "red", "warning": "yellow"}

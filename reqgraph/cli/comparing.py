@@ -9,7 +9,7 @@ from reqgraph.cli.details import marked
 from reqgraph.cli.output import print_json, printable, say
 
 if TYPE_CHECKING:
-    from reqgraph.project.versions import Change, Difference
+    from reqgraph.project.sources.versions import Change, Difference
 
 
 @app.command()
@@ -23,7 +23,7 @@ def diff(
     as_json: Json = False,
 ) -> None:
     """Show what was added, removed and reworded. By default, in the last import."""
-    from reqgraph.project.status import sources_of
+    from reqgraph.project.views.status import sources_of
 
     project = open_project(context)
     found = project.diff(old, new)

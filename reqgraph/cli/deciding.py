@@ -83,7 +83,7 @@ def label(
 
 
 def _print(decided: "Sequence[Decided]", as_json: bool) -> None:
-    from reqgraph.project.records import LinkRecord
+    from reqgraph.project.views.records import LinkRecord
 
     if as_json:
         return print_json(decided)

@@ -14,10 +14,10 @@ from reqgraph.cli.output import count, print_table, printable, say
 if TYPE_CHECKING:
     from reqgraph.ontology.batch import Problem
     from reqgraph.project.needs import Change
-    from reqgraph.project.ontology import ChangeRecord
-    from reqgraph.project.records import Item, ItemDetail, LinkDetail, LinkRecord
-    from reqgraph.project.risks import Risk
-    from reqgraph.project.versions import Run
+    from reqgraph.project.sources.versions import Run
+    from reqgraph.project.views.ontology import ChangeRecord
+    from reqgraph.project.views.records import Item, ItemDetail, LinkDetail, LinkRecord
+    from reqgraph.project.views.risks import Risk
 
 SHOWN_PROBLEMS, SHOWN_ALIKE, SHOWN_KEYS = 20, 5, 8
 MARKS = {"removed": ("[-", "-]", "red"), "added": ("{+", "+}", "green")}
@@ -155,7 +155,7 @@ def print_wording(faults: Sequence[Mapping[str, Any]], suggestion: str | None) -
 
 
 def print_changes(changes: "Sequence[Change | ChangeRecord]") -> None:
-    from reqgraph.project.ontology import ChangeRecord
+    from reqgraph.project.views.ontology import ChangeRecord
 
     for change in changes:
         say(f"{change.id}  {change.text}", bold=True)

@@ -9,7 +9,7 @@ from reqgraph.cli.app import Json, app, open_project
 from reqgraph.cli.output import count, print_json, say
 
 if TYPE_CHECKING:
-    from reqgraph.project.impact import Affected, Step
+    from reqgraph.project.answers.impact import Affected, Step
 
 SHOWN = 15
 HEADINGS = {

@@ -16,7 +16,7 @@ from reqgraph.cli.running import PORT, Port, run_server
 
 if TYPE_CHECKING:
     from reqgraph.project.analysis import Analysis
-    from reqgraph.project.importing import ImportReport
+    from reqgraph.project.sources.importing import ImportReport
 
 
 @app.command()

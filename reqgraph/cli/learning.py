@@ -14,8 +14,8 @@ from reqgraph.cli.queue import KEYS, read_key
 from reqgraph.progress import silent
 
 if TYPE_CHECKING:
-    from reqgraph.project.asking import Question, Reply
-    from reqgraph.project.learning import Learnt
+    from reqgraph.project.teaching.asking import Question, Reply
+    from reqgraph.project.teaching.learning import Learnt
 
 REPLIES: dict[str, "Reply"] = {"a": True, "r": False, "s": None, "u": "undo", "q": "quit"}
 STOPS = {

@@ -13,8 +13,8 @@ from reqgraph.errors import ReqgraphError
 if TYPE_CHECKING:
     from reqgraph.project.labels import Label
     from reqgraph.project.needs import Need
-    from reqgraph.project.records import Requirement, Review, Wording
-    from reqgraph.project.risks import Risk
+    from reqgraph.project.views.records import Requirement, Review, Wording
+    from reqgraph.project.views.risks import Risk
 
 
 @app.command("list")

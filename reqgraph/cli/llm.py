@@ -10,7 +10,7 @@ from reqgraph.cli.details import print_changes, print_problems
 from reqgraph.cli.output import count, print_json, print_table, progress_bars, say
 
 if TYPE_CHECKING:
-    from reqgraph.project.consulting import Consulted, State
+    from reqgraph.project.teaching.consulting import Consulted, State
     from reqgraph.services.llm.opinions import Opinion
     from reqgraph.services.llm.rewording import Rewording
 

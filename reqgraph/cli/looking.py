@@ -50,7 +50,7 @@ def show(
     as_json: Json = False,
 ) -> None:
     """Show an item and its links, or a link and its history."""
-    from reqgraph.project.records import ItemDetail, LinkDetail
+    from reqgraph.project.views.records import ItemDetail, LinkDetail
 
     detail = open_project(context).show(name)
     if as_json:

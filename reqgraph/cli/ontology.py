@@ -11,7 +11,7 @@ from reqgraph.cli.details import print_changes
 from reqgraph.cli.output import count, print_json, print_table, say
 
 if TYPE_CHECKING:
-    from reqgraph.project.ontology import Entry
+    from reqgraph.project.views.ontology import Entry
 
 ontology = typer.Typer(invoke_without_command=True, rich_markup_mode=None)
 app.add_typer(ontology, name="ontology")

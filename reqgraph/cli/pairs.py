@@ -9,7 +9,7 @@ from reqgraph.cli.details import print_problems
 from reqgraph.cli.output import print_table, say
 
 if TYPE_CHECKING:
-    from reqgraph.project.pairs import PairEvaluation
+    from reqgraph.project.teaching.pairs import PairEvaluation
 
 Pairs = Annotated[
     Path | None, typer.Option(metavar="TABLE", help="Labelled pairs for stacking or bert to learn.")

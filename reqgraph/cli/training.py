@@ -12,7 +12,7 @@ from reqgraph.cli.risk_study import print_study
 from reqgraph.errors import ReqgraphError
 
 if TYPE_CHECKING:
-    from reqgraph.project.training import Evaluation
+    from reqgraph.project.teaching.training import Evaluation
 
 SHOWN_SKIPS = 5
 TABLE = "A CSV file or workbook with a label, and a text or for risk other columns, in each row."

@@ -6,8 +6,8 @@ from pathlib import Path
 from reqgraph.errors import ReqgraphError
 from reqgraph.progress import Progress, silent
 from reqgraph.project.analysis import Analysis
-from reqgraph.project.importing import ImportReport
 from reqgraph.project.project import Project
+from reqgraph.project.sources.importing import ImportReport
 
 BANK = Path(__file__).with_name("bank")
 SOURCES = ("requirements.csv", "code", "links.csv", "reviews.csv", "ontology.ttl")

@@ -10,11 +10,11 @@ from reqgraph.kg.domain import PERSON, read_domain
 from reqgraph.kg.editor import Editor, edit
 from reqgraph.kg.store import Graph, Store
 from reqgraph.ontology.changes import Change, Proposal, fields_of
-from reqgraph.project import ontology
 from reqgraph.project.evolving import decide_changes, queue, versions
 from reqgraph.project.files import spare_sources, write_whole
 from reqgraph.project.lookup import named
-from reqgraph.project.ontology import ChangeRecord, Delta, Ontology, Step
+from reqgraph.project.views import ontology
+from reqgraph.project.views.ontology import ChangeRecord, Delta, Ontology, Step
 
 
 class Consistency(NamedTuple):

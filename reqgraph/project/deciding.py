@@ -15,8 +15,8 @@ from reqgraph.project.evolving import decide_changes, named_changes
 from reqgraph.project.labels import displace, reinstate
 from reqgraph.project.lookup import named
 from reqgraph.project.needs import CANDIDATE, Change, decide_change, list_changes
-from reqgraph.project.ontology import ChangeRecord, change_records
-from reqgraph.project.records import LinkRecord, find_links, link_records
+from reqgraph.project.views.ontology import ChangeRecord, change_records
+from reqgraph.project.views.records import LinkRecord, find_links, link_records
 
 Decided = LinkRecord | Change | ChangeRecord
 

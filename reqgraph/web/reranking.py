@@ -13,7 +13,7 @@ from reqgraph.errors import ReqgraphError
 from reqgraph.kg.links import Link
 from reqgraph.kg.store import Graph
 from reqgraph.project.analysis import RANK, Ranking, runs_of
-from reqgraph.project.records import LinkRecord
+from reqgraph.project.views.records import LinkRecord
 from reqgraph.services.service import SERVICES
 from reqgraph.web.jobs import OPEN, Call, Jobs
 

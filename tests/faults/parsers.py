@@ -14,9 +14,9 @@ from reqgraph.kg.query.spelling import unknown_names
 from reqgraph.loaders.kinds import load
 from reqgraph.ontology.schema import read_schema
 from reqgraph.progress import silent
-from reqgraph.project.checking import BASELINE
+from reqgraph.project.answers.checking import BASELINE
 from reqgraph.project.files import as_json
-from reqgraph.project.ledger_entries import read_entries
+from reqgraph.project.ledger.entries import read_entries
 from reqgraph.services import estimates, statement
 from reqgraph.services.check.findings import Known
 

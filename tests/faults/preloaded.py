@@ -12,7 +12,7 @@ for name in ("pytest", "hypothesis", "faults.parsers", "reqgraph.kg.neo4j.store"
     import_module(name)
 for name in ("code", "table", "reqif", "document.markdown", "document.word"):
     import_module(f"reqgraph.loaders.{name}")
-import_module("reqgraph.project.intake")
+import_module("reqgraph.project.sources.intake")
 for found in map(service.SERVICES.get, SERVICES):
     found.load(next(iter(found.methods)))
 read_schema()

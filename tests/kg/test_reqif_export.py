@@ -15,7 +15,7 @@ from reqgraph.kg.exports.specification import specification
 from reqgraph.kg.stores import open_store
 from reqgraph.loaders.items import Items
 from reqgraph.ontology.schema import read_schema
-from reqgraph.project.importing import Loaded, import_sources
+from reqgraph.project.sources.importing import Loaded, import_sources
 
 EXTENSION = """
 @prefix : <urn:example:safety#> .

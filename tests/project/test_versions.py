@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reqgraph import ReqgraphError
-from reqgraph.project.versions import word_difference
+from reqgraph.project.sources.versions import word_difference
 
 ROWS = [
     "The customer shall sign in with a password.",

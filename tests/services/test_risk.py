@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from reqgraph import ReqgraphError
 from reqgraph.ontology.ratings import read_scale, whole
-from reqgraph.project.risks import list_risks
+from reqgraph.project.views.risks import list_risks
 from reqgraph.services.risk.columns import Rating
 from reqgraph.services.risk.score import IMPACT, LIKELIHOOD, WEIGHTS, score
 from reqgraph.services.risk.signs import Sign

@@ -16,34 +16,34 @@ from reqgraph.services.poset.drawing import draw_poset
 from reqgraph.services.service import POSET, Options
 
 if TYPE_CHECKING:
-    from reqgraph.project.checking import Checked
-    from reqgraph.project.impact import Impact
-    from reqgraph.project.planning import Plan
+    from reqgraph.project.answers.checking import Checked
+    from reqgraph.project.answers.impact import Impact
+    from reqgraph.project.answers.planning import Plan
 
 
 class Answering(Handle):
     def impact(self, *names: str, **options: Any) -> "Impact":
         """What a change to the named items, or in a git range, touches."""
-        from reqgraph.project.impact import impact
+        from reqgraph.project.answers.impact import impact
 
         return impact(self._store, self.root, names, **options)
 
     def plan(self, capacity: float, **options: Any) -> "Plan":
         """Order the requirements into releases that each cost at most `capacity`."""
-        from reqgraph.project.planning import plan
+        from reqgraph.project.answers.planning import plan
 
         return plan(self._store, self.folder, capacity, **options)
 
     def check(self, **options: Any) -> "Checked":
         """Apply the rules of the settings to what is stored."""
-        from reqgraph.project.checking import check
+        from reqgraph.project.answers.checking import check
 
         return check(self._store, self.root, self.folder, **options)
 
     @bulk()
     def report(self, path: Location, *, title: str = "") -> None:
         """Write what is stored as one HTML file. It runs no analysis."""
-        from reqgraph.project.report import report
+        from reqgraph.project.views.report import report
 
         if Path(path).suffix.lower() not in (".html", ".htm"):
             raise ReqgraphError(f"{path}: the name must end in .html.")

@@ -16,7 +16,7 @@ from reqgraph.project.deciding import (
     restate,
 )
 from reqgraph.project.labels import label_links
-from reqgraph.project.records import (
+from reqgraph.project.views.records import (
     LinkRecord,
 )
 

@@ -12,16 +12,16 @@ from reqgraph.progress import Progress, silent
 from reqgraph.project.analysis import RANK, Analysis, Ranking, choose, rank_again, run_service
 from reqgraph.project.api.handle import Handle, Location
 from reqgraph.project.bulk import bulk
-from reqgraph.project.copying import Copied, copy_project
-from reqgraph.project.importing import ImportReport, retire_source
-from reqgraph.project.pairs import PairEvaluation, evaluate_pairs, learning_of
-from reqgraph.project.versions import Difference
+from reqgraph.project.sources.copying import Copied, copy_project
+from reqgraph.project.sources.importing import ImportReport, retire_source
+from reqgraph.project.sources.versions import Difference
+from reqgraph.project.teaching.pairs import PairEvaluation, evaluate_pairs, learning_of
 from reqgraph.services.service import Options
 
 if TYPE_CHECKING:
-    from reqgraph.project.asking import Ask
-    from reqgraph.project.learning import Learnt
-    from reqgraph.project.training import Evaluation, Training
+    from reqgraph.project.teaching.asking import Ask
+    from reqgraph.project.teaching.learning import Learnt
+    from reqgraph.project.teaching.training import Evaluation, Training
 
 
 class Filling(Handle):
@@ -38,7 +38,7 @@ class Filling(Handle):
         progress: Progress = silent,
     ) -> ImportReport:
         """Read files and folders. All of the paths land, or none does."""
-        from reqgraph.project.intake import Intake, take_in
+        from reqgraph.project.sources.intake import Intake, take_in
 
         intake = Intake(kind, source, mapping or {}, refines, replace, dry_run)
         return take_in(
@@ -49,7 +49,7 @@ class Filling(Handle):
         self, old: Location | None = None, new: Location | None = None, *, files: bool = True
     ) -> Difference:
         """Compare two of: a source, `SOURCE@VERSION`, a file. With fewer, show the last change."""
-        from reqgraph.project.comparing import compare
+        from reqgraph.project.sources.comparing import compare
 
         first, second = (None if name is None else os.fspath(name) for name in (old, new))
         return compare(self._store, self.root, first, second, files=files)
@@ -94,7 +94,7 @@ class Filling(Handle):
 
     def evaluate(self, table: Location, **options: Any) -> "Evaluation":
         """Compare classifiers on a labelled table, with the fields of `training.Options`."""
-        from reqgraph.project import training
+        from reqgraph.project.teaching import training
 
         return training.evaluate(Path(table), training.Options(**options))
 
@@ -104,13 +104,13 @@ class Filling(Handle):
 
     def train(self, table: Location | None = None, *, task: str, **options: Any) -> "Training":
         """Compare them and save the best. `adopt` puts it to use, and `reset` the shipped one."""
-        from reqgraph.project import training
+        from reqgraph.project.teaching import training
 
         return training.train(self.folder, Path(table) if table else None, task, **options)
 
     def learn(self, labeller: 'Ask | Literal["llm"] | None' = None, **options: Any) -> "Learnt":
         """Run active learning, with the options of `learning.learn`. A function as `labeller`
         answers for `user`. With no labeller, give the rounds so far."""
-        from reqgraph.project.learning import learn
+        from reqgraph.project.teaching.learning import learn
 
         return learn(self._store, self.folder, self._by, labeller, **options)

@@ -16,8 +16,8 @@ from reqgraph.project.deciding import (
 
 if TYPE_CHECKING:
     from reqgraph.kg.query.pool import Workers
-    from reqgraph.project.consulting import Consultation
     from reqgraph.project.curating import Curation
+    from reqgraph.project.teaching.consulting import Consultation
 
 Location = str | os.PathLike[str]
 Arguments = ParamSpec("Arguments")
@@ -46,7 +46,7 @@ class Handle:
 
     @property
     def llm(self) -> "Consultation":
-        from reqgraph.project.consulting import Consultation
+        from reqgraph.project.teaching.consulting import Consultation
 
         return Consultation(self._store, self.folder)
 

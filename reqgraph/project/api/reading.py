@@ -12,12 +12,12 @@ from reqgraph.kg.query import (
     Request,
 )
 from reqgraph.kg.query.questions import saved_question
-from reqgraph.project import records
 from reqgraph.project.api.handle import Handle
 from reqgraph.project.needs import Change, Need, list_changes, list_needs
-from reqgraph.project.ontology import ChangeRecord, change_records
 from reqgraph.project.querying import answer, as_stored
-from reqgraph.project.records import (
+from reqgraph.project.views import records
+from reqgraph.project.views.ontology import ChangeRecord, change_records
+from reqgraph.project.views.records import (
     ItemDetail,
     LinkDetail,
     LinkRecord,
@@ -25,9 +25,9 @@ from reqgraph.project.records import (
     Review,
     Wording,
 )
-from reqgraph.project.risks import Risk, list_risks
-from reqgraph.project.status import ProjectStatus, project_status
-from reqgraph.project.waiting import Sieve, waiting
+from reqgraph.project.views.risks import Risk, list_risks
+from reqgraph.project.views.status import ProjectStatus, project_status
+from reqgraph.project.views.waiting import Sieve, waiting
 
 if TYPE_CHECKING:
     pass

@@ -6,8 +6,8 @@ from pydantic import Field
 
 from reqgraph.kg.decisions import Action
 from reqgraph.project.deciding import Decided, Ruling
-from reqgraph.project.ontology import ChangeRecord
-from reqgraph.project.records import LinkRecord
+from reqgraph.project.views.ontology import ChangeRecord
+from reqgraph.project.views.records import LinkRecord
 from reqgraph.web.api.shapes import Api, Body
 from reqgraph.web.site import Reviewer
 

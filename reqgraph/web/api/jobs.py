@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any
 
 from fastapi import HTTPException, Request, Response
 from fastapi.responses import FileResponse
-from pydantic import Field
 
 from reqgraph.errors import NotFoundError, ReqgraphError
 from reqgraph.kg.exports import WRITERS
@@ -14,98 +13,16 @@ from reqgraph.loaders.detection import kind_of
 from reqgraph.loaders.kinds import READERS
 from reqgraph.project.analysis import choose
 from reqgraph.project.files import as_json
-from reqgraph.project.loading import is_backup
+from reqgraph.project.sources.loading import is_backup
+from reqgraph.web.api import orders
 from reqgraph.web.api.shapes import Api, Body, Page, Paged, shape
 from reqgraph.web.jobs import Call, Job
 from reqgraph.web.site import Admin, Caller, Reviewer, Viewer
 from reqgraph.web.uploads import Upload
 
 router = Api("Jobs")
-Names = Annotated[list[str], Field(max_length=1_000)]
-Count = Annotated[int, Field(ge=1, le=1_000_000)]
 BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 PROGRESS = {"progress": True}
-
-
-class Uploaded(Body):
-    upload: str
-
-
-class Importing(Uploaded):
-    kind: str | None = Field(None, examples=["requirements"])
-    source: str | None = Field(None, max_length=500)
-    mapping: dict[str, str] = {}
-    refines: str | None = None
-    replace: bool = False
-    dry_run: bool = False
-
-
-class Source(Body):
-    source: str
-
-
-class Analyzing(Body):
-    only: Names = []
-    method: str | None = None
-    topics: Count | None = None
-
-
-class Planning(Body):
-    capacity: Annotated[float, Field(gt=0)]
-    releases: Count | None = None
-    estimate: str | None = None
-    numbers: str | None = None
-    proposed: bool = False
-    allow_conflicts: bool = False
-    stretch: bool = False
-
-
-class Reporting(Body):
-    title: str = Field("", max_length=200)
-
-
-class Exporting(Body):
-    format: str = Field(examples=["xlsx"])
-
-
-class Drawing(Body):
-    format: Literal["svg", "csv"] = "svg"
-    proposed: bool = False
-
-
-class Concepts(Body):
-    over: Literal["approved", "lsi"] = "approved"
-
-
-class Evaluating(Body):
-    upload: str | None = None
-    task: str | None = None
-    text: str | None = None
-    label: str | None = None
-    group: str | None = None
-    models: Names = []
-    folds: Annotated[int, Field(ge=2, le=100)] | None = None
-
-
-class Training(Evaluating):
-    task: str
-    adopt: bool = False
-    reset: bool = False
-
-
-class Learning(Body):
-    labeller: Literal["llm"] | None = Field(None, description="With none, the rounds so far.")
-    service: Literal["depend", "refine"] = "depend"
-    budget: Count | None = None
-    rounds: Count | None = None
-    dry_run: bool = False
-
-
-class Consulting(Body):
-    job: Literal["extract", "ontology", "opinion", "reword"]
-    keys: Names = []
-    max_calls: Count | None = None
-    dry_run: bool = False
 
 
 def _start(caller: Caller, kind: str, asked: Body, call: Call) -> Job:
@@ -133,7 +50,7 @@ async def upload(caller: Admin, name: str, request: Request) -> Response:
 
 
 @router.json("POST", "/jobs/import", 202)
-def import_file(caller: Admin, asked: Importing) -> Job:
+def import_file(caller: Admin, asked: orders.Importing) -> Job:
     """Import an upload. Its source is the file's name, unless `source` names another."""
     path = caller.site.uploads.path(asked.upload)
     stored = [s.name for s in caller.project.status().sources] if caller.project.exists() else []
@@ -153,7 +70,7 @@ def import_file(caller: Admin, asked: Importing) -> Job:
 
 
 @router.json("POST", "/jobs/rescan", 202)
-def rescan(caller: Admin, asked: Source) -> Job:
+def rescan(caller: Admin, asked: orders.Source) -> Job:
     """Import a source of code again, from where the command line imported it."""
     found = caller.project.read(lambda graph: graph.nodes(kinds=["Source"], ids=[asked.source]))
     if not found or found[0].text("kind") != "code":
@@ -164,13 +81,13 @@ def rescan(caller: Admin, asked: Source) -> Job:
 
 
 @router.json("POST", "/jobs/retire", 202)
-def retire(caller: Admin, asked: Source) -> Job:
+def retire(caller: Admin, asked: orders.Source) -> Job:
     """Take a source out of the graph, keeping its decisions."""
     return _start(caller, "retire", asked, Call("retire", [asked.source]))
 
 
 @router.json("POST", "/jobs/analyze", 202)
-def analyze(caller: Reviewer, asked: Analyzing) -> Job:
+def analyze(caller: Reviewer, asked: orders.Analyzing) -> Job:
     """Run the named services, or all of them."""
     choose(asked.only, asked.method)
     call = Call("analyze", asked.only, _options(asked, "only") | PROGRESS)
@@ -178,13 +95,13 @@ def analyze(caller: Reviewer, asked: Analyzing) -> Job:
 
 
 @router.json("POST", "/jobs/plan", 202)
-def plan(caller: Viewer, asked: Planning) -> Job:
+def plan(caller: Viewer, asked: orders.Planning) -> Job:
     """Order the requirements into releases."""
     return _start(caller, "plan", asked, Call("plan", [], _options(asked), writes=False))
 
 
 @router.json("POST", "/jobs/report", 202)
-def report(caller: Viewer, asked: Reporting) -> Job:
+def report(caller: Viewer, asked: orders.Reporting) -> Job:
     """Write the report for an auditor."""
     return _start(
         caller, "report", asked, Call("report", [], _options(asked), "report.html", False)
@@ -192,20 +109,20 @@ def report(caller: Viewer, asked: Reporting) -> Job:
 
 
 @router.json("POST", "/jobs/export", 202)
-def export(caller: Viewer, asked: Exporting) -> Job:
+def export(caller: Viewer, asked: orders.Exporting) -> Job:
     """Write the project as RDF, or for another tool."""
     return _start(caller, "export", asked, Call("export", [], {}, _named("project", asked), False))
 
 
 @router.json("POST", "/jobs/matrix", 202)
-def matrix(caller: Viewer, asked: Drawing) -> Job:
+def matrix(caller: Viewer, asked: orders.Drawing) -> Job:
     """Write the whole dependency matrix."""
     call = Call("matrix", [], _options(asked, "format"), f"matrix.{asked.format}", False)
     return _start(caller, "matrix", asked, call)
 
 
 @router.json("POST", "/jobs/poset", 202)
-def poset(caller: Reviewer, asked: Concepts) -> Job:
+def poset(caller: Reviewer, asked: orders.Concepts) -> Job:
     """Draw the whole concept poset, and store its concepts."""
     return _start(caller, "poset", asked, Call("poset", [], _options(asked), "poset.svg"))
 
@@ -217,7 +134,7 @@ def check_ontology(caller: Viewer) -> Job:
 
 
 @router.json("POST", "/jobs/ontology-export", 202)
-def export_ontology(caller: Viewer, asked: Exporting) -> Job:
+def export_ontology(caller: Viewer, asked: orders.Exporting) -> Job:
     """Write the ontology as OWL."""
     call = Call("ontology.export", [], {}, _named("ontology", asked), False)
     return _start(caller, "ontology export", asked, call)
@@ -231,14 +148,14 @@ def export_decisions(caller: Viewer) -> Job:
 
 
 @router.json("POST", "/jobs/decisions-import", 202)
-def import_decisions(caller: Admin, asked: Uploaded) -> Job:
+def import_decisions(caller: Admin, asked: orders.Uploaded) -> Job:
     """Take in an uploaded file of decisions."""
     call = Call("import_decisions", _table(caller, asked.upload))
     return _start(caller, "decisions import", asked, call)
 
 
 @router.json("POST", "/jobs/evaluate", 202)
-def evaluate(caller: Admin, asked: Evaluating) -> Job:
+def evaluate(caller: Admin, asked: orders.Evaluating) -> Job:
     """Compare models on an uploaded table. The task `depend` can use the project's own links."""
     pairs = asked.task == "depend"
     if not (pairs or asked.upload is not None):
@@ -249,26 +166,26 @@ def evaluate(caller: Admin, asked: Evaluating) -> Job:
 
 
 @router.json("POST", "/jobs/train", 202)
-def train(caller: Admin, asked: Training) -> Job:
+def train(caller: Admin, asked: orders.Training) -> Job:
     """Compare models, and save the best."""
     call = Call("train", _table(caller, asked.upload), _options(asked, "upload") | PROGRESS)
     return _start(caller, "training", asked, call)
 
 
 @router.json("POST", "/jobs/learn", 202)
-def learn(caller: Admin, asked: Learning) -> Job:
+def learn(caller: Admin, asked: orders.Learning) -> Job:
     """Active learning, with labels from the language server that the command line named."""
     return _start(caller, "learning", asked, Call("learn", [], _options(asked) | PROGRESS))
 
 
 @router.json("POST", "/jobs/llm", 202)
-def consult(caller: Admin, asked: Consulting) -> Job:
+def consult(caller: Admin, asked: orders.Consulting) -> Job:
     """Ask the language server that the command line named."""
     call = Call(f"llm.{asked.job}", asked.keys, _options(asked, "job", "keys") | PROGRESS)
     return _start(caller, "language model", asked, call)
 
 
-def _named(stem: str, asked: Exporting) -> str:
+def _named(stem: str, asked: orders.Exporting) -> str:
     if f".{asked.format}" not in WRITERS:
         raise ReqgraphError(f"The format is one of {', '.join(s[1:] for s in WRITERS)}.")
     return f"{stem}.{asked.format}"

@@ -7,14 +7,15 @@ from fastapi import Depends, Query
 
 from reqgraph.kg.links import Status
 from reqgraph.kg.store import Graph
-from reqgraph.project import records
-from reqgraph.project.checking import Checked
-from reqgraph.project.consulting import State
-from reqgraph.project.impact import Impact, impact_of
+from reqgraph.project.answers.checking import Checked
+from reqgraph.project.answers.impact import Impact, impact_of
 from reqgraph.project.names import names_of
 from reqgraph.project.needs import Change, Need
-from reqgraph.project.ontology import ChangeRecord, Delta, Entry, Step
-from reqgraph.project.records import (
+from reqgraph.project.sources.versions import Difference
+from reqgraph.project.teaching.consulting import State
+from reqgraph.project.views import records
+from reqgraph.project.views.ontology import ChangeRecord, Delta, Entry, Step
+from reqgraph.project.views.records import (
     ItemDetail,
     LinkDetail,
     LinkRecord,
@@ -22,11 +23,10 @@ from reqgraph.project.records import (
     Review,
     Wording,
 )
-from reqgraph.project.risks import Risk
-from reqgraph.project.searching import Order, Search, search
-from reqgraph.project.status import ProjectStatus
-from reqgraph.project.versions import Difference
-from reqgraph.project.waiting import Sieve, waiting
+from reqgraph.project.views.risks import Risk
+from reqgraph.project.views.searching import Order, Search, search
+from reqgraph.project.views.status import ProjectStatus
+from reqgraph.project.views.waiting import Sieve, waiting
 from reqgraph.services.impact.listing import DEPTH
 from reqgraph.web.api.shapes import Api, Page, Paged
 from reqgraph.web.reranking import rescored

@@ -8,7 +8,7 @@ from reqgraph.kg.exports import WRITERS
 from reqgraph.kg.store import Graph
 from reqgraph.project.analysis import runs_of
 from reqgraph.project.needs import list_changes, list_needs
-from reqgraph.project.overview import overview, pairs
+from reqgraph.project.views.overview import overview, pairs
 from reqgraph.web.pages.rendering import Number, error_page, leaf, new_router, page
 from reqgraph.web.site import Admin, Viewer
 

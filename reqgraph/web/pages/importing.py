@@ -7,7 +7,7 @@ from fastapi import Request, Response
 
 from reqgraph.loaders.fields import ALIASES
 from reqgraph.loaders.kinds import READERS
-from reqgraph.project.status import sources_of
+from reqgraph.project.views.status import sources_of
 from reqgraph.services.service import SERVICES
 from reqgraph.web.jobs import Job
 from reqgraph.web.pages.rendering import Number, leaf, new_router, page

@@ -10,12 +10,12 @@ from reqgraph.kg.store import Graph, schema_of
 from reqgraph.ontology.labels import RELATIONS, values
 from reqgraph.pages import words
 from reqgraph.pages.neighbours import Box, Edge, draw
-from reqgraph.project.dossier import Dossier, dossier
-from reqgraph.project.impact import impact_of
+from reqgraph.project.answers.impact import impact_of
 from reqgraph.project.labels import labels_of
 from reqgraph.project.names import names_of
-from reqgraph.project.searching import facets, risks_by_uri, search
-from reqgraph.project.traces import End, group_of, traces
+from reqgraph.project.views.dossier import Dossier, dossier
+from reqgraph.project.views.searching import facets, risks_by_uri, search
+from reqgraph.project.views.traces import End, group_of, traces
 from reqgraph.web.api.reading import Searched
 from reqgraph.web.pages.rendering import Number, addresses, leaf, new_router, page
 from reqgraph.web.site import Viewer

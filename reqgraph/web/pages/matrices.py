@@ -9,8 +9,8 @@ from fastapi import Request, Response
 from markupsafe import Markup
 
 from reqgraph.kg.store import Graph
-from reqgraph.project.searching import search
-from reqgraph.project.traces import trace_links, traces
+from reqgraph.project.views.searching import search
+from reqgraph.project.views.traces import trace_links, traces
 from reqgraph.services.matrix.matrix import linked_requirements, matrix_excerpt
 from reqgraph.services.poset.approved import implemented, poset_over
 from reqgraph.services.poset.drawing import poset_svg

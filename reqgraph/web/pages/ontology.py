@@ -10,7 +10,14 @@ from fastapi import Request, Response
 from reqgraph.kg.store import Graph
 from reqgraph.ontology.changes import KINDS, fields_of
 from reqgraph.project.names import names_of
-from reqgraph.project.ontology import ChangeRecord, Entry, change_records, history, ontology, said
+from reqgraph.project.views.ontology import (
+    ChangeRecord,
+    Entry,
+    change_records,
+    history,
+    ontology,
+    said,
+)
 from reqgraph.web.api.reading import Words
 from reqgraph.web.pages.rendering import Number, leaf, new_router, page
 from reqgraph.web.site import Viewer

@@ -17,7 +17,7 @@ from reqgraph.kg.stores import Server
 from reqgraph.pages import words
 from reqgraph.pages.neighbours import Box, Edge, draw
 from reqgraph.project.names import names_of
-from reqgraph.project.traces import group_of, name_of
+from reqgraph.project.views.traces import group_of, name_of
 from reqgraph.web.api.querying import MOST_ROWS, Asking, ask
 from reqgraph.web.pages.items import GROUPS
 from reqgraph.web.pages.rendering import Number, addresses, leaf, new_router, page

@@ -6,9 +6,9 @@ from fastapi import Query, Request, Response
 
 from reqgraph.kg.links import basis_of
 from reqgraph.kg.store import Graph
-from reqgraph.project.cases import case
-from reqgraph.project.overview import pairs
-from reqgraph.project.waiting import waiting
+from reqgraph.project.views.cases import case
+from reqgraph.project.views.overview import pairs
+from reqgraph.project.views.waiting import waiting
 from reqgraph.web.api.reading import Sieved
 from reqgraph.web.pages.rendering import leaf, new_router, page
 from reqgraph.web.reranking import rescored

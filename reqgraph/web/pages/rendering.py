@@ -15,8 +15,8 @@ from reqgraph.kg.store import Graph, T
 from reqgraph.loaders.files import MEGABYTES
 from reqgraph.pages import environment
 from reqgraph.project.names import names_of
-from reqgraph.project.traces import name_of, place_of
-from reqgraph.project.waiting import backlog
+from reqgraph.project.views.traces import name_of, place_of
+from reqgraph.project.views.waiting import backlog
 from reqgraph.web.pages.advice import advice
 from reqgraph.web.site import Caller
 

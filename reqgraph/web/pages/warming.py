@@ -4,11 +4,11 @@ import gc
 
 from reqgraph.kg.store import Graph
 from reqgraph.project.names import names_of
-from reqgraph.project.ontology import change_records, ontology
-from reqgraph.project.overview import overview
-from reqgraph.project.searching import facets, matching
-from reqgraph.project.versions import earlier_texts
-from reqgraph.project.waiting import backlog
+from reqgraph.project.sources.versions import earlier_texts
+from reqgraph.project.views.ontology import change_records, ontology
+from reqgraph.project.views.overview import overview
+from reqgraph.project.views.searching import facets, matching
+from reqgraph.project.views.waiting import backlog
 from reqgraph.services.matrix.matrix import matrix_excerpt
 from reqgraph.services.poset.approved import implemented
 

@@ -9,9 +9,9 @@ from reqgraph.errors import ReqgraphError, suggest
 from reqgraph.kg.domain import read_domain
 from reqgraph.kg.store import Graph, Store, schema_of
 from reqgraph.ontology.batch import Node
+from reqgraph.project.answers.ranges import Changed, changed_in, code_files
 from reqgraph.project.bulk import bulk
 from reqgraph.project.names import Names
-from reqgraph.project.ranges import Changed, changed_in, code_files
 from reqgraph.services.impact.listing import Affected, Impact, Start, Step, Unknown, impact_of
 
 __all__ = ["Affected", "Impact", "Start", "Step", "Unknown", "impact", "impact_of"]

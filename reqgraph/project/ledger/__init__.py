@@ -8,9 +8,9 @@ from reqgraph.kg.editor import Editor
 from reqgraph.kg.store import Graph, Store
 from reqgraph.project.bulk import bulk
 from reqgraph.project.files import spare_sources, write_whole
-from reqgraph.project.ledger_adopting import Adopted, adopt
-from reqgraph.project.ledger_entries import Entry, ledger_text, read_entries
-from reqgraph.project.ledger_writing import all_entries
+from reqgraph.project.ledger.adopting import Adopted, adopt
+from reqgraph.project.ledger.entries import Entry, ledger_text, read_entries
+from reqgraph.project.ledger.writing import all_entries
 from reqgraph.project.textlines import count_records, read_utf8
 
 __all__ = ["Adopted", "adopt_text", "decisions_text", "export_decisions", "import_decisions"]

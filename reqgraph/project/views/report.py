@@ -6,9 +6,9 @@ from reqgraph.errors import ReqgraphError
 from reqgraph.kg.decisions import histories, in_force
 from reqgraph.kg.store import Graph, requirements_of
 from reqgraph.pages import report_html
-from reqgraph.project.overview import overview, pairs
-from reqgraph.project.status import project_status
-from reqgraph.project.traces import trace_links, traces
+from reqgraph.project.views.overview import overview, pairs
+from reqgraph.project.views.status import project_status
+from reqgraph.project.views.traces import trace_links, traces
 from reqgraph.services.matrix.matrix import matrix_excerpt
 
 MATRIX_ROWS = 80  # what still fits a printed page

@@ -9,7 +9,7 @@ from reqgraph.kg.links import FACTS, Link, Status
 from reqgraph.kg.store import Graph, ends_of, remembered, requirements_of, schema_of
 from reqgraph.ontology.batch import Node
 from reqgraph.ontology.schema import Schema
-from reqgraph.project.waiting import proposals
+from reqgraph.project.views.waiting import proposals
 
 State = Literal["direct", "delegated", "proposed", "none"]
 GROUPS = {

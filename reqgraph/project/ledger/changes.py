@@ -18,8 +18,8 @@ from reqgraph.ontology.batch import Node, Value, digest, node_uri
 from reqgraph.ontology.changes import KINDS, Change, tidied
 from reqgraph.ontology.domain import Domain
 from reqgraph.project import evolving
-from reqgraph.project.ledger_entries import Entry, Proposed, Turn
-from reqgraph.project.ledger_logs import Logged, decisions, disagreement, identified, logged, merged
+from reqgraph.project.ledger.entries import Entry, Proposed, Turn
+from reqgraph.project.ledger.logs import Logged, decisions, disagreement, identified, logged, merged
 from reqgraph.project.needs import ADD, CANDIDATE, requirement_for
 
 LINKS_ONLY = ("addRelation", "removeRelation", "move")

@@ -119,7 +119,7 @@ def _match(matching: _Matching, old_place: Likeness, new_place: Likeness) -> int
     )
     similar = []
     if old and new:
-        from reqgraph.project.likeness import rewordings
+        from reqgraph.project.sources.likeness import rewordings
 
         take(similar := list(rewordings(old, new, everything)))
     take(alike(lambda node: (name(node), node.kind, node.part)))

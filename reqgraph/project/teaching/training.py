@@ -11,7 +11,7 @@ from reqgraph.loaders.table.history import read_history
 from reqgraph.loaders.table.labelled import Labelled, read_labelled
 from reqgraph.progress import Progress, silent
 from reqgraph.project.files import write_whole
-from reqgraph.project.models import adopt_last, keep, withdraw
+from reqgraph.project.teaching.models import adopt_last, keep, withdraw
 from reqgraph.services.evaluation.extra import train_extra
 from reqgraph.services.training.adopted import Card, task_folder
 from reqgraph.services.training.models import DEFAULT_MODELS, OF_THE_PAPER, Settings, new_model

@@ -10,12 +10,12 @@ from reqgraph.kg.decisions import Decision, histories
 from reqgraph.kg.store import Graph, schema_of
 from reqgraph.ontology.batch import Node
 from reqgraph.ontology.labels import LABELS
-from reqgraph.project.cases import Code, code_of, relations_from
 from reqgraph.project.labels import Label, labels_of, readings_of
 from reqgraph.project.names import names_of
-from reqgraph.project.risks import Risk, list_risks
-from reqgraph.project.traces import End, far_ends
-from reqgraph.project.versions import Run, earlier_texts, text_of, word_difference
+from reqgraph.project.sources.versions import Run, earlier_texts, text_of, word_difference
+from reqgraph.project.views.cases import Code, code_of, relations_from
+from reqgraph.project.views.risks import Risk, list_risks
+from reqgraph.project.views.traces import End, far_ends
 
 
 class Rewording(NamedTuple):

@@ -15,11 +15,17 @@ from reqgraph.kg.store import Graph
 from reqgraph.ontology.batch import Batch, Claim, Node, Problem, Table, node_uri
 from reqgraph.ontology.changes import fold
 from reqgraph.progress import Progress, silent
-from reqgraph.project.identity import carry_over
-from reqgraph.project.mentions import declare, declared_by, mention_list, resolve, with_doubts
 from reqgraph.project.names import Names
-from reqgraph.project.safeguards import check_not_gutted, check_not_renamed
-from reqgraph.project.versions import record_version
+from reqgraph.project.sources.identity import carry_over
+from reqgraph.project.sources.mentions import (
+    declare,
+    declared_by,
+    mention_list,
+    resolve,
+    with_doubts,
+)
+from reqgraph.project.sources.safeguards import check_not_gutted, check_not_renamed
+from reqgraph.project.sources.versions import record_version
 
 TERMS = ("Service", "Feature")
 

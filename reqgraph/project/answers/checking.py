@@ -79,7 +79,7 @@ def check(
                 "`reqgraph decisions import` lists them."
             )
         if lines or sarif:
-            from reqgraph.project.locating import located
+            from reqgraph.project.answers.locating import located
 
             inspection.findings = located(graph, root, inspection.findings)
         return inspection

@@ -12,8 +12,8 @@ from reqgraph.kg.store import Store
 from reqgraph.kg.stores import open_store
 from reqgraph.loaders.cache import Caches
 from reqgraph.progress import Progress
-from reqgraph.project.importing import ImportReport, import_sources
-from reqgraph.project.loading import is_backup, known_sources, load_paths, with_higher
+from reqgraph.project.sources.importing import ImportReport, import_sources
+from reqgraph.project.sources.loading import is_backup, known_sources, load_paths, with_higher
 
 
 class Intake(NamedTuple):
@@ -39,7 +39,7 @@ def take_in(
 ) -> ImportReport:
     kind, source, mapping, refines, replace, dry_run = intake
     if kind == "backup" or (not kind and any(map(is_backup, paths))):
-        from reqgraph.project.restoring import restore
+        from reqgraph.project.sources.restoring import restore
 
         if len(paths) != 1 or source or mapping:
             raise ReqgraphError("A backup is restored alone, without --source or --map.")

@@ -12,8 +12,8 @@ from reqgraph.errors import ReqgraphError
 from reqgraph.kg.store import Graph, schema_of
 from reqgraph.ontology.batch import Batch, Node
 from reqgraph.progress import silent
-from reqgraph.project import git
-from reqgraph.project.identity import carry_over
+from reqgraph.project.answers import git
+from reqgraph.project.sources.identity import carry_over
 from reqgraph.services.impact.listing import Unknown
 
 # The files that make up a specification which is a folder.

@@ -8,8 +8,8 @@ from reqgraph.kg.decisions import verdicts
 from reqgraph.kg.links import FACTS, Link
 from reqgraph.kg.store import Graph, remembered
 from reqgraph.project.needs import CANDIDATE
-from reqgraph.project.records import kinds_of
-from reqgraph.project.searching import matching
+from reqgraph.project.views.records import kinds_of
+from reqgraph.project.views.searching import matching
 
 LAST = ("refersTo", "derivedFrom")  # they score highest, but are the least news
 

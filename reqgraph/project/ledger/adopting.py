@@ -12,11 +12,11 @@ from reqgraph.ontology.batch import Problem
 from reqgraph.ontology.labels import LABELS, RELATIONS, own_value, value_node
 from reqgraph.ontology.validation import link_fault
 from reqgraph.project.labels import REPLACED, displace
-from reqgraph.project.ledger_changes import Changes
-from reqgraph.project.ledger_ends import Ends, Sought
-from reqgraph.project.ledger_entries import Entry, waiting_entries, waiting_node
-from reqgraph.project.ledger_logs import decisions, disagreement, identified, merged
-from reqgraph.project.ledger_writing import turned
+from reqgraph.project.ledger.changes import Changes
+from reqgraph.project.ledger.ends import Ends, Sought
+from reqgraph.project.ledger.entries import Entry, waiting_entries, waiting_node
+from reqgraph.project.ledger.logs import decisions, disagreement, identified, merged
+from reqgraph.project.ledger.writing import turned
 
 EARLIER = "an earlier file"
 

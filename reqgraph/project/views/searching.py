@@ -8,7 +8,7 @@ from reqgraph.kg.coverage import Means, coverage
 from reqgraph.kg.store import Graph, remembered, requirements_of, schema_of
 from reqgraph.ontology.batch import Node
 from reqgraph.project.labels import labels_of
-from reqgraph.project.risks import Risk, list_risks
+from reqgraph.project.views.risks import Risk, list_risks
 
 Order = Literal["file", "key", "-key", "risk", "-risk", "priority", "-priority"]
 SEARCHED = ("Requirement", "TestCase", "CodeUnit", "Feature", "Review")

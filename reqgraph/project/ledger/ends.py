@@ -7,10 +7,10 @@ import orjson
 
 from reqgraph.kg.store import Graph, schema_of
 from reqgraph.ontology.batch import MADE_KEY, Node, file_order, wording
-from reqgraph.project.identity import NUMBERING, REVISION, SHIFTED
-from reqgraph.project.ledger_entries import End
-from reqgraph.project.likeness import rewordings
+from reqgraph.project.ledger.entries import End
 from reqgraph.project.names import BOOKKEEPING
+from reqgraph.project.sources.identity import NUMBERING, REVISION, SHIFTED
+from reqgraph.project.sources.likeness import rewordings
 from reqgraph.services.check.names import fresh_key, locations
 
 Sought = tuple[End, str]

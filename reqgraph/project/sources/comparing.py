@@ -8,9 +8,9 @@ from reqgraph.errors import ReqgraphError, suggest
 from reqgraph.kg.store import Store
 from reqgraph.ontology.batch import Batch, Node
 from reqgraph.progress import silent
-from reqgraph.project import versions
-from reqgraph.project.identity import carry_over
-from reqgraph.project.loading import known_sources, load_paths, location_of
+from reqgraph.project.sources import versions
+from reqgraph.project.sources.identity import carry_over
+from reqgraph.project.sources.loading import known_sources, load_paths, location_of
 
 
 def compare(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple, cast
 
 from reqgraph.kg.decisions import Action, Decision, in_force
-from reqgraph.project.ledger_entries import Entry, Turn
+from reqgraph.project.ledger.entries import Entry, Turn
 
 
 class Logged(NamedTuple):

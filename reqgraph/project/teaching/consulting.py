@@ -22,8 +22,8 @@ from reqgraph.project.files import write_whole
 from reqgraph.project.labels import readings_of
 from reqgraph.project.names import Names
 from reqgraph.project.needs import CANDIDATE, Change, list_changes
-from reqgraph.project.ontology import change_records
-from reqgraph.project.records import find_links
+from reqgraph.project.views.ontology import change_records
+from reqgraph.project.views.records import find_links
 from reqgraph.services.llm.client import Client, Usage, open_client
 from reqgraph.services.llm.replies import Replies, Spent
 from reqgraph.services.llm.settings import FILE, Settings, checked, read_settings

@@ -13,9 +13,9 @@ from reqgraph.ontology.batch import Node
 from reqgraph.ontology.labels import KINDS, LABELS
 from reqgraph.project.evolving import CHANGE, versions
 from reqgraph.project.labels import REPLACED
-from reqgraph.project.ledger_ends import Ends
-from reqgraph.project.ledger_entries import Entry, Proposed, waiting_entries
-from reqgraph.project.ledger_logs import entries_of, next_turn
+from reqgraph.project.ledger.ends import Ends
+from reqgraph.project.ledger.entries import Entry, Proposed, waiting_entries
+from reqgraph.project.ledger.logs import entries_of, next_turn
 from reqgraph.project.needs import CANDIDATE
 
 Logs = Mapping[str, list[Decision]]

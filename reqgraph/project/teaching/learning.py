@@ -8,8 +8,8 @@ from typing import Any, Literal, NamedTuple
 from reqgraph.errors import ReqgraphError
 from reqgraph.kg.store import Store
 from reqgraph.progress import Progress, silent
-from reqgraph.project.asking import PERSON, Ask, Question, Run
 from reqgraph.project.files import write_whole
+from reqgraph.project.teaching.asking import PERSON, Ask, Question, Run
 from reqgraph.services.learn.lessons import LEARNERS, read_lesson
 from reqgraph.services.learn.loop import Labeller, Stop, loop, pick
 from reqgraph.services.learn.rounds import Round, draw_rounds, read_rounds

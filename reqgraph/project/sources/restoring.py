@@ -7,9 +7,9 @@ from reqgraph.kg.backup import read_backup
 from reqgraph.kg.store import Store
 from reqgraph.loaders.rdf import backup_triples
 from reqgraph.progress import Progress
-from reqgraph.project.copying import check_empty, fill
-from reqgraph.project.importing import ImportReport
 from reqgraph.project.names import BOOKKEEPING
+from reqgraph.project.sources.copying import check_empty, fill
+from reqgraph.project.sources.importing import ImportReport
 
 
 def restore(store: Store, path: Path, *, dry_run: bool, progress: Progress) -> ImportReport:

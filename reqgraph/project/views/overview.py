@@ -7,11 +7,11 @@ from reqgraph.kg.links import FACTS, Link
 from reqgraph.kg.store import Graph, ends_of, remembered, requirements_of, schema_of
 from reqgraph.ontology.batch import Node
 from reqgraph.project.needs import Need, list_needs
-from reqgraph.project.records import kinds_of
-from reqgraph.project.risks import Risk
-from reqgraph.project.searching import risks_by_uri
-from reqgraph.project.traces import Tally, tally
-from reqgraph.project.waiting import suspect_links
+from reqgraph.project.views.records import kinds_of
+from reqgraph.project.views.risks import Risk
+from reqgraph.project.views.searching import risks_by_uri
+from reqgraph.project.views.traces import Tally, tally
+from reqgraph.project.views.waiting import suspect_links
 
 
 class Pair(NamedTuple):

@@ -13,8 +13,8 @@ from reqgraph.kg.store import Graph, ends_of, schema_of
 from reqgraph.loaders.files import read_text
 from reqgraph.ontology.batch import Node
 from reqgraph.ontology.document import unpack
-from reqgraph.project.records import find_links, words_since
-from reqgraph.project.versions import Run
+from reqgraph.project.sources.versions import Run
+from reqgraph.project.views.records import find_links, words_since
 
 Marked = list[tuple[str, bool]]
 AROUND, WHOLE = 3, 32  # lines shown around a cited one, and in a unit that is shown whole

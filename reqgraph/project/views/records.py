@@ -16,8 +16,8 @@ from reqgraph.ontology.batch import Node, Value, file_order
 from reqgraph.ontology.labels import LABELS
 from reqgraph.project.labels import Label, labels_of, readings_of
 from reqgraph.project.lookup import named
-from reqgraph.project.risks import Risk, list_risks, risks_of
-from reqgraph.project.versions import Run, earlier_texts, text_of, word_difference
+from reqgraph.project.sources.versions import Run, earlier_texts, text_of, word_difference
+from reqgraph.project.views.risks import Risk, list_risks, risks_of
 
 LINK_ID = re.compile(r"[0-9a-f]{14}")
 

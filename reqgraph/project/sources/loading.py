@@ -15,7 +15,7 @@ from reqgraph.loaders.kinds import MAPPED, load
 from reqgraph.ontology.batch import Node
 from reqgraph.ontology.schema import Schema, read_schema
 from reqgraph.progress import Progress
-from reqgraph.project.importing import Loaded, source_records
+from reqgraph.project.sources.importing import Loaded, source_records
 
 Known = tuple[Schema, Mapping[str, Node]]
 

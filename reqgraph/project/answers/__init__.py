@@ -1,0 +1,1 @@
+"""Impact, plans and checks."""

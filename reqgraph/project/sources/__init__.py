@@ -1,0 +1,1 @@
+"""Importing files, and the versions of their sources."""

@@ -1,0 +1,1 @@
+"""Training models, active learning, and asking a language model."""

@@ -1,0 +1,1 @@
+"""The graph as people see it. Nothing here writes."""
