@@ -1,5 +1,7 @@
 """The command line: it parses, calls `Project` and prints."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -7,6 +9,7 @@ from importlib import import_module
 from reqgraph.cli.app import app
 from reqgraph.cli.output import printable
 from reqgraph.errors import ReqgraphError
+from reqgraph.project.bulk import THRESHOLD
 
 # Importing a module adds its commands, and the help lists them in that order.
 for module in (
@@ -33,6 +36,8 @@ import_module("reqgraph.cli.learning")
 
 
 def main() -> None:
+    gc.set_threshold(THRESHOLD)
+    atexit.register(gc.freeze)  # or the process ends by collecting all that it loaded
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:

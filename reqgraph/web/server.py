@@ -7,7 +7,6 @@ import uvicorn
 from filelock import FileLock, Timeout
 
 from reqgraph.errors import ReqgraphError
-from reqgraph.project.bulk import bulk
 from reqgraph.project.project import Project
 from reqgraph.web.app import create_app
 
@@ -32,7 +31,7 @@ def serve(
             raise ReqgraphError(
                 f"{host}:{port} cannot be listened on: {error.strerror}. Name another with --port."
             ) from error
-        with listener, bulk():
+        with listener:
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
             config = uvicorn.Config(
                 create_app(project, [name, *names]),

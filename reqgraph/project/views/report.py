@@ -7,7 +7,7 @@ from reqgraph.kg.decisions import histories, in_force
 from reqgraph.kg.store import Graph, requirements_of
 from reqgraph.pages import report_html
 from reqgraph.project.views.overview import overview, pairs
-from reqgraph.project.views.status import project_status
+from reqgraph.project.views.status import dangling_of, sources_of
 from reqgraph.project.views.traces import trace_links, traces
 from reqgraph.services.matrix.matrix import matrix_excerpt
 
@@ -24,7 +24,8 @@ def report(graph: Graph, title: str) -> bytes:
     return report_html(
         title=title,
         at=datetime.now(UTC).isoformat(),
-        status=project_status(graph),
+        sources=sources_of(graph),
+        dangling=dangling_of(graph),
         overview=summary,
         traces=traces(graph, requirements, trace_links(graph, None, proposed=False)),
         suspect=pairs(graph, summary.suspect),

@@ -30,11 +30,9 @@ class Risk(NamedTuple):
 
 def list_risks(graph: Graph, uris: Collection[str] | None = None) -> list[Risk]:
     """The highest first. A requirement that is new or reworded since `analyze` may have none."""
-    nodes = graph.nodes(uris=uris, kinds=schema_of(graph).kinds("Requirement"))
     risks = risks_of(graph, uris)
-    found = [
-        _risk(node, risks[node.uri]) for node in sorted(nodes, key=file_order) if node.uri in risks
-    ]
+    nodes = graph.nodes(uris=risks.keys(), kinds=schema_of(graph).kinds("Requirement"))
+    found = [_risk(node, risks[node.uri]) for node in sorted(nodes, key=file_order)]
     return sorted(found, key=lambda risk: (-risk.level, risk.origin != "file", -(risk.score or 0)))
 
 

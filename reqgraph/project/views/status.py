@@ -51,6 +51,11 @@ def sources_of(graph: Graph) -> list[SourceStatus]:
     ]
 
 
+def dangling_of(graph: Graph) -> list[Problem]:
+    sources = graph.nodes(kinds=["Source"])
+    return [Problem(*p) for source in sources for p in orjson.loads(source.text("dangling"))]
+
+
 def project_status(graph: Graph) -> ProjectStatus:
     schema = schema_of(graph)
     nodes = graph.nodes(kinds=schema.classes.keys() - BOOKKEEPING, retired=None, brief=True)
@@ -58,7 +63,6 @@ def project_status(graph: Graph) -> ProjectStatus:
     candidates = {node.uri for node in nodes if node.kind == "ProposedRequirement"}
     links = graph.links(relations=schema.below("traceRelation"))
     links = [link for link in links if link.source not in candidates]
-    sources = graph.nodes(kinds=["Source"])
     changes = [node.id for node in graph.nodes(kinds=["OntologyChange"], brief=True)]
 
     def covered(relation: str) -> int:
@@ -76,6 +80,6 @@ def project_status(graph: Graph) -> ProjectStatus:
         links=dict(sorted(Counter(str(link.status) for link in links).items())),
         suspect=sum(link.suspect for link in links),
         retired=sum(node.retired and node.uri not in candidates for node in nodes),
-        dangling=[Problem(*p) for source in sources for p in orjson.loads(source.text("dangling"))],
+        dangling=dangling_of(graph),
         changes=kinds["ProposedRequirement"] + len(changes) - len(verdicts(graph, changes)),
     )
