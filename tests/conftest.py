@@ -5,7 +5,6 @@ import sys
 from pathlib import Path
 
 import pytest
-from checkouts import clock, pair  # noqa: F401
 from hypothesis import HealthCheck, settings
 from llm_server import ollama, scripted_llm  # noqa: F401
 from neo4j_server import Neo4j
