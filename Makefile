@@ -8,7 +8,7 @@ demo: .venv/.product
 	$(BIN)/reqgraph demo
 
 test: .venv/.development
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.development
 	$(BIN)/ruff check

@@ -71,7 +71,9 @@ def test_the_sparql_example_reads_the_endpoint(shared):
 def test_every_command_and_page_is_listed():
     listed = set(re.findall(r"(?m)^\| `(\w+)", PAGES[ROOT / "docs/reference.md"]))
     assert listed == set(typer.main.get_command(app).commands)
-    rows = re.findall(r"(?m)^\| \[.*?\]\((docs/.*?)\)", PAGES[ROOT / "README.md"])
+    rows = re.findall(
+        r"(?m)^\| \[.*?\]\((docs/.*?)\)", PAGES[ROOT / "README.md"].split("## Manual")[1]
+    )
     assert sorted(ROOT / row for row in rows) == sorted(ROOT.glob("docs/*.md"))
 
 

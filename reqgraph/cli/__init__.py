@@ -1,6 +1,5 @@
 """The command line: it parses, calls `Project` and prints."""
 
-import atexit
 import gc
 import os
 import sys
@@ -37,7 +36,6 @@ import_module("reqgraph.cli.learning")
 
 def main() -> None:
     gc.set_threshold(THRESHOLD)
-    atexit.register(gc.freeze)  # or the process ends by collecting all that it loaded
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
