@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import ExitStack, closing
 
 import httpx
 import pytest
@@ -18,6 +19,7 @@ QUIET += " --disable-component-update --disable-sync"
 
 class Served:
     def __init__(self, folder, *options):
+        self.clients = ExitStack()
         self.folder, self.log = folder, folder.parent / "server.log"
         command = [sys.executable, "-m", "reqgraph", "--project", folder, "serve", "--json"]
         with self.log.open("a") as log:
@@ -37,9 +39,11 @@ class Served:
 
     def client(self, name=None, role="admin"):
         headers = {"Authorization": f"Bearer {self.token(name, role)}"} if name else {}
-        return httpx.Client(base_url=self.url, headers=headers, timeout=120, trust_env=False)
+        client = httpx.Client(base_url=self.url, headers=headers, timeout=120, trust_env=False)
+        return self.clients.enter_context(closing(client))
 
     def stop(self):
+        self.clients.close()
         self.process.terminate()
         self.process.wait()
         self.process.stdout.close()
