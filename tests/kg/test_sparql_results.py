@@ -1,5 +1,6 @@
 """rdflib reads what the SPARQL 1.1 Protocol's clients would get."""
 
+import shutil
 from contextlib import closing
 from io import BytesIO
 
@@ -31,8 +32,9 @@ CONSTRUCT = f"CONSTRUCT {{ <urn:x:s> rdfs:label ?v }} {{ VALUES ?v {{ {TERMS} }}
 
 
 @pytest.fixture(scope="module")
-def ask(built_demo):
-    with closing(Workers(built_demo / ".reqgraph", None, most=1)) as workers:
+def ask(built_demo, tmp_path_factory):
+    folder = shutil.copytree(built_demo, tmp_path_factory.mktemp("queried") / "bank")
+    with closing(Workers(folder / ".reqgraph", None, most=1)) as workers:
         yield lambda text, *accept, limit=100, given=None, **more: workers.answer(
             Request("sparql", text, given or {}, limit, 30, accept, **more)
         )

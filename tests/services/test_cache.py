@@ -62,7 +62,7 @@ def decide(project, chance):
 def damage(folder, chance):
     for path in sorted(path for path in folder.rglob("*") if path.is_file()):
         content = bytearray(path.read_bytes())
-        for at in chance.sample(range(len(content)), 20):
+        for at in chance.sample(range(len(content)), min(20, len(content))):
             content[at] ^= 0x55
         path.write_bytes(chance.choice([content, content, content[: len(content) // 2]]))
 
