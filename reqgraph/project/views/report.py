@@ -7,6 +7,7 @@ from reqgraph.kg.decisions import histories, in_force
 from reqgraph.kg.store import Graph, requirements_of
 from reqgraph.pages import report_html
 from reqgraph.project.views.overview import overview, pairs
+from reqgraph.project.views.searching import risks_by_uri
 from reqgraph.project.views.status import dangling_of, sources_of
 from reqgraph.project.views.traces import trace_links, traces
 from reqgraph.services.matrix.matrix import matrix_excerpt
@@ -32,7 +33,7 @@ def report(graph: Graph, title: str) -> bytes:
         conflicts=pairs(graph, summary.conflicts),
         suspected=pairs(graph, summary.suspected[:SUSPECTED]),
         matrix=matrix_excerpt(graph, False, 0, MATRIX_ROWS),
-        risks={risk.uri: risk for risk in summary.risks},
+        risks=risks_by_uri(graph),
         several=len({(node.source, node.part) for node in requirements}) > 1,
         decisions=sorted(decisions, key=lambda pair: pair[0].at)[::-1],
     ).encode()
